@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+namespace cask {
+namespace detail {
+inline namespace v1 {
+
+/// A count as a kernel receives it.
+struct Extent {
+  std::int64_t capacity = 0;        // the count itself, unless it lives on the device
+  const void* on_device = nullptr;  // where a DeviceCount is read
+  std::uint8_t device_bytes = 0;    // 4 or 8 for a DeviceCount, else 0
+  bool device_signed = false;
+};
+
+}  // namespace v1
+}  // namespace detail
+
+inline namespace v1 {
+
+/// A number of items or segments. Any integer converts to it, and so does a `DeviceCount`.
+class Count {
+ public:
+  template <class Integer, std::enable_if_t<std::is_convertible_v<Integer, std::int64_t>, int> = 0>
+  Count(Integer count) {
+    static_assert(!std::is_floating_point_v<Integer>, "cask: a count must be an integer or a cask::DeviceCount");
+    extent_.capacity = static_cast<std::int64_t>(count);
+  }
+
+ protected:
+  detail::Extent extent_;
+
+ private:
+  friend const detail::Extent& extent_of(const Count& count) { return count.extent_; }
+};
+
+/// A count that is read from `*count` on the device when the call runs, and clamped to [0, capacity].
+class DeviceCount : public Count {
+ public:
+  template <class Integer, class Capacity>
+  DeviceCount(const Integer* count, Capacity capacity) : Count(capacity) {
+    static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8),
+                  "cask: a DeviceCount must point to a 32- or 64-bit integer");
+    static_assert(!std::is_base_of_v<Count, Capacity>, "cask: the capacity of a DeviceCount must be an integer");
+    extent_.on_device = count;
+    extent_.device_bytes = sizeof(Integer);
+    extent_.device_signed = std::is_signed_v<Integer>;
+  }
+};
+
+}  // namespace v1
+}  // namespace cask

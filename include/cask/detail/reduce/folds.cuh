@@ -1,0 +1,118 @@
+// A fold says what a reduction computes, for whole arrays and for segments alike. It has
+//   monoid
+//   lift(item, index)            an input item as the monoid's value
+//   finish(slot, total, span)    writes output `slot`, given the total of the items in `span`
+#pragma once
+
+#include <cask/detail/simt/chunk.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+struct Unchanged {
+  template <class T>
+  CASK_DEVICE const T& operator()(const T& item) const {
+    return item;
+  }
+};
+
+/// op(init, transform(item 0), transform(item 1), ...)
+template <class T, class Op, class Out, class Transform = Unchanged>
+struct FoldFromInit {
+  using Monoid = monoid_t<T, Op>;
+  using Value = typename Monoid::Value;
+
+  Monoid monoid;
+  Out out;
+  T init;
+  mutable Transform transform;
+
+  template <class Item>
+  CASK_DEVICE Value lift(Item item, Index) const {
+    return Monoid::lift(convert<T>(transform(item)));
+  }
+  CASK_DEVICE void finish(Index slot, const Value& total, Span) const {
+    write(out, slot, Monoid::lower(monoid(Monoid::lift(init), total)));
+  }
+};
+
+/// The minimum or the maximum.
+template <class T, class Op, class Out>
+struct ExtremeFold {
+  using Monoid = monoid_t<T, Op>;
+  using Value = typename Monoid::Value;
+  using Result = widened_t<output_t<Out, T>>;
+
+  Monoid monoid;
+  Out out;
+  Result if_empty;  // the output's own limit: the accumulator's may not fit it
+
+  explicit ExtremeFold(Out output) : monoid{Op{}}, out(output), if_empty(blank<Result>()) {
+    using Limits = std::numeric_limits<Result>;
+    if constexpr (std::is_arithmetic_v<Result>) {
+      if_empty = Numeric<Result, Op>::identity();
+    } else if constexpr (Limits::is_specialized) {
+      if_empty = std::is_same_v<Op, Minimum> ? Limits::max() : Limits::lowest();
+    } else if constexpr (std::is_default_constructible_v<Result>) {
+      if_empty = Result{};
+    }
+  }
+
+  template <class Item>
+  CASK_DEVICE Value lift(const Item& item, Index) const {
+    return Monoid::lift(convert<T>(item));
+  }
+  CASK_DEVICE void finish(Index slot, const Value& total, Span span) const {
+    write(out, slot, span.end > span.begin ? convert<Result>(Monoid::lower(total)) : if_empty);
+  }
+};
+
+/// The first minimum or maximum, and its index from the start of the span.
+template <class T, class Op, class OutValues, class OutIndices>
+struct ArgFold {
+  using Monoid = FirstExtreme<T, Op>;
+  using Value = typename Monoid::Value;
+
+  Monoid monoid;
+  OutValues out_values;
+  OutIndices out_indices;
+
+  template <class Item>
+  CASK_DEVICE Value lift(const Item& item, Index index) const {
+    return {convert<T>(item), index & largest_index};  // the mask shows the compiler that there is an item
+  }
+  CASK_DEVICE void finish(Index slot, const Value& total, Span span) const {
+    write(out_values, slot, total.item);
+    write(out_indices, slot, total.index < 0 ? -1 : total.index - span.begin);
+  }
+};
+
+/// A FoldFromInit whose accumulator follows from the transform's result. Only device code may ask a __device__ lambda
+/// for that, so the kernel settles the type, and the host plans for the widest that it could be.
+template <class Op, class Out, class Transform, class Init>
+struct TransformFold {
+  using Widest = std::conditional_t<is_number<output_t<Out, Init>>, double, output_t<Out, Init>>;
+  using Monoid = monoid_t<Widest, Op>;
+  using Value = typename Monoid::Value;
+
+  Op op;
+  Out out;
+  Init init;
+  Transform transform;
+};
+
+/// Calls `body` with the fold that a kernel runs on items of type `Item`.
+template <class Item, class Fold, class Body>
+CASK_DEVICE void with_settled(const Fold& fold, Body body) {
+  body(fold);
+}
+
+template <class Item, class Op, class Out, class Transform, class Init, class Body>
+CASK_DEVICE void with_settled(const TransformFold<Op, Out, Transform, Init>& fold, Body body) {
+  using Transformed = std::decay_t<decltype(std::declval<Transform&>()(std::declval<Item&>()))>;
+  using T = common_accumulator_t<output_t<Out, Init>, Transformed, Init>;
+  body(FoldFromInit<T, Op, Out, Transform>{{fold.op}, fold.out, convert<T>(fold.init), fold.transform});
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

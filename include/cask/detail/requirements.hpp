@@ -1,0 +1,115 @@
+// What the calls require of their types. A call tests its list with `meets`, which stops at the first that fails, and
+// compiles its engine only if none does: so a wrong type gives one message.
+#pragma once
+
+#include <cask/detail/traits.hpp>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class... Requirements>
+constexpr bool meets = std::conjunction_v<Requirements...>;
+
+template <class Void, template <class...> class Expression, class... Types>
+struct Detect : std::false_type {};
+template <template <class...> class Expression, class... Types>
+struct Detect<std::void_t<Expression<Types...>>, Expression, Types...> : std::true_type {};
+
+template <template <class...> class Expression, class... Types>
+constexpr bool compiles = Detect<void, Expression, Types...>::value;
+
+template <class T>
+using subscript_t = decltype(std::declval<const T&>()[Index{}]);
+template <class Out, class T>
+using assignment_t = decltype(*(std::declval<const Out&>() + Index{}) = std::declval<T>());
+template <class T>
+using sum_t = decltype(static_cast<T>(std::declval<const T&>() + std::declval<const T&>()), T{});
+template <class T>
+using less_t = decltype(static_cast<bool>(std::declval<const T&>() < std::declval<const T&>()));
+template <class T>
+using equal_t = decltype(static_cast<bool>(std::declval<const T&>() == std::declval<const T&>()));
+template <class From, class To>
+using cast_t = decltype(static_cast<To>(std::declval<const From&>()));
+
+// Looser than is_trivially_copyable, so that the tuples of a zip iterator pass.
+template <class T>
+constexpr bool is_plain = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
+
+template <class In>
+struct Readable {
+  static constexpr bool is_iterator = !is_none<item_t<In>> && compiles<subscript_t, In>;
+  static constexpr bool value = is_iterator && is_plain<item_t<In>>;
+  static_assert(is_iterator, "cask: an input must be a device pointer or a random-access iterator");
+  static_assert(value || !is_iterator, "cask: items must be trivially copyable");
+};
+
+template <class From, class To>
+struct Converts {
+  static constexpr bool value = compiles<cast_t, widened_t<From>, widened_t<To>>;
+  static_assert(value, "cask: the input's items, and init, must convert to the output's type");
+};
+
+template <class Out, class T>
+struct Assignable {
+  static constexpr bool value = compiles<assignment_t, Out, output_t<Out, T>>;
+  static_assert(value, "cask: an output must be a pointer to non-const device memory, or a writable iterator");
+};
+
+/// `Out` takes items of type `T`.
+template <class Out, class T>
+struct Writable : std::conjunction<Assignable<Out, T>, Converts<T, output_t<Out, T>>> {};
+
+template <class Out>
+struct HoldsIntegers {
+  static constexpr bool value = std::is_integral_v<output_t<Out, Index>>;
+  static_assert(value, "cask: counts and indices must be written to an integer type");
+};
+
+template <class Out>
+struct TakesIndices : std::conjunction<HoldsIntegers<Out>, Assignable<Out, Index>> {};
+
+template <class T>
+struct Summable {
+  static constexpr bool value = compiles<sum_t, T>;
+  static_assert(value, "cask: a sum needs numbers, or items with operator+ and a default constructor");
+};
+
+template <class T>
+struct Ordered {
+  static constexpr bool value = compiles<less_t, widened_t<T>>;
+  static_assert(value, "cask: a minimum or maximum needs numbers, or items with operator<");
+};
+
+template <class T>
+struct Comparable {
+  static constexpr bool value = compiles<equal_t, widened_t<T>>;
+  static_assert(value, "cask: finding equal neighbours needs numbers, or items with operator==");
+};
+
+template <class T>
+struct Flag {
+  static constexpr bool value = compiles<cast_t, widened_t<T>, bool>;
+  static_assert(value, "cask: flags must be numbers, or convert to bool");
+};
+
+/// The host sees only a placeholder of a __device__ lambda, and can ask nothing about its call.
+template <class Function>
+struct IsDeviceLambda
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    : std::bool_constant<__nv_is_extended_device_lambda_closure_type(Function)> {
+#else
+    : std::false_type {
+#endif
+};
+
+template <class Function, class... Arguments>
+struct Callable {
+  static constexpr bool is_object = std::is_class_v<Function>;
+  static constexpr bool value =
+      is_object && std::disjunction_v<IsDeviceLambda<Function>, std::is_invocable<Function&, Arguments&...>>;
+  static_assert(is_object, "cask: an operator must be a functor or a __device__ lambda, not a function pointer");
+  static_assert(value || !is_object, "cask: the operator cannot be called with these items");
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

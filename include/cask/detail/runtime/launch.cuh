@@ -1,0 +1,83 @@
+// The one kernel entry and the one launch. A kernel is a struct of its arguments, with
+//   threads, blocks_per_multiprocessor   its launch bounds
+//   Shared                               its shared memory
+//   operator()(Shared&) const            its body
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cask/detail/runtime/invocation.hpp>
+#include <cask/detail/simt/intrinsics.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::threads, resident_blocks(Kernel::threads, Kernel::blocks_per_multiprocessor))
+    kernel_entry(const Kernel kernel) {
+  await_previous_kernel();
+  kernel(*static_cast<typename Kernel::Shared*>(block_shared_memory()));
+}
+
+struct KernelFacts {
+  int blocks_per_multiprocessor = 0;  // 0 if the kernel cannot run
+  bool awaits_previous_kernel = false;
+};
+
+inline cudaError_t read_kernel_facts(const void* entry, int threads, std::size_t shared_bytes, KernelFacts* facts) {
+  const RelaxedCapture relaxed;
+  cudaFuncAttributes attributes{};
+  CASK_TRY_CUDA(cudaFuncGetAttributes(&attributes, entry));
+  CASK_TRY_CUDA(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
+  CASK_TRY_CUDA(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks_per_multiprocessor, entry, threads, shared_bytes));
+  // What counts is the architecture that the kernel was compiled for: older code on a newer GPU would not wait.
+  facts->awaits_previous_kernel = attributes.ptxVersion >= 90;
+  return facts->blocks_per_multiprocessor > 0 ? cudaSuccess : cudaErrorLaunchOutOfResources;
+}
+
+template <class Kernel>
+KernelFacts kernel_facts(Invocation& call) {
+  // One word a device: its context, then the facts. A reset device has forgotten the kernel's attributes.
+  static std::atomic<std::uint64_t> known[16];
+  std::atomic<std::uint64_t>& entry = known[call.context().device.ordinal % 16];
+  const std::uint64_t key = call.context().id << 8U;
+  const std::uint64_t packed = entry.load(std::memory_order_acquire) ^ key;
+  if (packed > 1 && packed < 256) return {static_cast<int>(packed / 2), packed % 2 != 0};
+
+  KernelFacts facts;
+  const auto* function = reinterpret_cast<const void*>(kernel_entry<Kernel>);
+  if (!call.check(read_kernel_facts(function, Kernel::threads, sizeof(typename Kernel::Shared), &facts))) return {};
+  const int word = facts.blocks_per_multiprocessor * 2 + (facts.awaits_previous_kernel ? 1 : 0);
+  entry.store(key | static_cast<std::uint64_t>(word), std::memory_order_release);
+  return facts;
+}
+
+/// How many blocks of `Kernel` the device holds at once.
+template <class Kernel>
+Index full_grid(Invocation& call) {
+  return Index{kernel_facts<Kernel>(call).blocks_per_multiprocessor} * call.context().device.multiprocessors;
+}
+
+template <class Kernel>
+void launch(Invocation& call, const Kernel& kernel, Index blocks) {
+  const KernelFacts facts = kernel_facts<Kernel>(call);
+  if (!call.ok()) return;
+
+  // Lets the blocks start while the kernel before them drains. They touch no memory until it has finished.
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(blocks));
+  config.blockDim = dim3(Kernel::threads);
+  config.dynamicSmemBytes = sizeof(typename Kernel::Shared);
+  config.stream = call.stream();
+  config.attrs = &overlap;
+  config.numAttrs = facts.awaits_previous_kernel && call.context().device.overlaps_launches ? 1 : 0;
+  call.check(claim(cudaLaunchKernelEx(&config, kernel_entry<Kernel>, kernel)));
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

@@ -1,0 +1,179 @@
+// All PTX and every branch on the architecture. Each has a twin in plain CUDA C++, for older GPUs and the simulator.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cask/detail/traits.hpp>
+
+#if defined(__CUDA_ARCH__)
+#define CASK_ARCH __CUDA_ARCH__
+#else
+#define CASK_ARCH 0
+#endif
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+constexpr int warp_size = 32;
+constexpr unsigned all_lanes = 0xffffffffU;
+
+/// The unit in which blocks talk to each other.
+using Word = unsigned long long;
+
+CASK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+CASK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+CASK_DEVICE int warp_index() { return static_cast<int>(threadIdx.x / warp_size); }
+
+/// As many of the `wanted` blocks as a multiprocessor of the target architecture has threads for.
+CASK_HOST_DEVICE constexpr int resident_blocks(int threads, int wanted) {
+  constexpr int most_threads = CASK_ARCH == 800 || CASK_ARCH == 900 || CASK_ARCH == 1000 ? 2048
+                               : CASK_ARCH > 800                                         ? 1536
+                                                                                         : 1024;
+  return smaller(wanted, most_threads / threads);
+}
+
+CASK_DEVICE void* block_shared_memory() {
+#if defined(__CUDACC__)
+  extern __shared__ __align__(128) unsigned char cask_shared_memory[];
+  return cask_shared_memory;
+#else
+  return dynamic_shared_memory();  // the simulator's
+#endif
+}
+
+/// Must come before any access to global memory, in a kernel that may start while the one before it drains.
+CASK_DEVICE void await_previous_kernel() {
+#if CASK_ARCH >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+CASK_DEVICE Word load_relaxed(Word* address) {
+#if CASK_ARCH >= 700
+  Word word;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+  return word;
+#else
+  return atomicOr(address, Word{0});
+#endif
+}
+
+/// Two neighbours in one request. Each word is read whole, but they need not be of one moment.
+CASK_DEVICE void load_relaxed_pair(Word* address, Word* words) {
+#if CASK_ARCH >= 700
+  asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(address) : "memory");
+#else
+  words[0] = load_relaxed(address);
+  words[1] = load_relaxed(address + 1);
+#endif
+}
+
+CASK_DEVICE void store_relaxed(Word* address, Word word) {
+#if CASK_ARCH >= 700
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
+#else
+  atomicExch(address, word);
+#endif
+}
+
+/// Counts one of `expected` arrivals. The last gets true, sees all that the others wrote, and leaves the counter 0.
+CASK_DEVICE bool arrive(unsigned* counter, unsigned expected) {
+  unsigned earlier = 0;
+#if CASK_ARCH >= 700
+  asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(counter), "r"(expected - 1) : "memory");
+#else
+  __threadfence();
+  earlier = atomicInc(counter, expected - 1);
+  __threadfence();
+#endif
+  return earlier == expected - 1;
+}
+
+/// Called in each round of a loop that waits for another block.
+CASK_DEVICE void back_off() {
+#if CASK_ARCH >= 700 || !defined(__CUDACC__)
+  __nanosleep(20);
+#endif
+}
+
+/// Asks for the whole 16-byte pieces of a range to be brought into the L2 cache.
+CASK_DEVICE void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] unsigned bytes) {
+#if CASK_ARCH >= 900
+  const auto first = (reinterpret_cast<std::uintptr_t>(start) + 15) & ~std::uintptr_t{15};
+  const unsigned whole = (bytes - static_cast<unsigned>(first - reinterpret_cast<std::uintptr_t>(start))) & ~15U;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(whole));
+#endif
+}
+
+/// Whether memory that a kernel has touched is worth a place in the caches.
+enum class Reuse : unsigned char { likely, none };
+
+/// Loads 4, 8 or 16 aligned bytes with one instruction.
+template <int Bytes, Reuse Hint>
+CASK_DEVICE void load_words(const void* address, unsigned* words) {
+#if CASK_ARCH > 0
+  using Vector = std::conditional_t<Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, unsigned>>;
+  const auto* source = static_cast<const Vector*>(address);
+  const Vector vector = Hint == Reuse::none ? __ldcs(source) : *source;
+  memcpy(words, &vector, Bytes);
+#else
+  struct alignas(Bytes) Vector {  // so that the sanitizer sees a misaligned access
+    unsigned char bytes[Bytes];
+  };
+  memcpy(words, static_cast<const Vector*>(address)->bytes, Bytes);
+#endif
+}
+
+template <int Bytes, Reuse Hint>
+CASK_DEVICE void store_words(void* address, const unsigned* words) {
+#if CASK_ARCH > 0
+  using Vector = std::conditional_t<Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, unsigned>>;
+  const auto vector = from_bytes<Vector>(words);
+  if constexpr (Hint == Reuse::none) {
+    __stcs(static_cast<Vector*>(address), vector);
+  } else {
+    *static_cast<Vector*>(address) = vector;
+  }
+#else
+  struct alignas(Bytes) Vector {
+    unsigned char bytes[Bytes];
+  };
+  memcpy(static_cast<Vector*>(address)->bytes, words, Bytes);
+#endif
+}
+
+/// Hides a value's origin from the compiler, which then cannot keep what it derived from it in registers.
+CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
+#if CASK_ARCH > 0
+  asm volatile("" : "+r"(word));
+#endif
+}
+
+CASK_DEVICE unsigned warp_add(unsigned value) {
+#if CASK_ARCH >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  for (int distance = 1; distance < warp_size; distance *= 2) value += __shfl_xor_sync(all_lanes, value, distance);
+  return value;
+#endif
+}
+
+/// The smaller or the larger of two floats, and NaN if either is.
+template <bool Larger>
+CASK_DEVICE float extreme_or_nan(float a, float b) {
+#if CASK_ARCH >= 800
+  float result;
+  if constexpr (Larger) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  }
+  return result;
+#else
+  return b != b || (Larger ? a < b : b < a) ? b : a;
+#endif
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

@@ -1,0 +1,98 @@
+// Shuffles, reductions and scans of any type. All 32 lanes of a warp must call them.
+#pragma once
+
+#include <cask/detail/simt/monoids.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class T>
+constexpr int words_in = static_cast<int>((sizeof(T) + 3) / 4);
+
+template <class T, class Shuffle>
+CASK_DEVICE T shuffle_words(const T& value, Shuffle shuffle) {
+  unsigned words[words_in<T>] = {};
+  memcpy(words, &value, sizeof(T));
+  CASK_UNROLL
+  for (unsigned& word : words) word = shuffle(word);
+  return from_bytes<T>(words);
+}
+
+template <class T>
+CASK_DEVICE T shuffle_from(const T& value, int lane) {
+  return shuffle_words(value, [lane](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+}
+
+/// The value of the lane `distance` below; its own where there is none.
+template <class T>
+CASK_DEVICE T shuffle_up(const T& value, int distance) {
+  return shuffle_words(value, [distance](unsigned word) { return __shfl_up_sync(all_lanes, word, distance); });
+}
+
+template <class T>
+CASK_DEVICE T shuffle_xor(const T& value, int mask) {
+  return shuffle_words(value, [mask](unsigned word) { return __shfl_xor_sync(all_lanes, word, mask); });
+}
+
+CASK_DEVICE unsigned ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
+
+/// The lowest lane in `lanes`, or 32.
+CASK_DEVICE int first_lane(unsigned lanes) { return __popc(~lanes & (lanes - 1)); }
+
+CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
+
+/// Every lane gets the total of its group of `Lanes`, folded in lane order or, if `Backwards`, against it.
+template <int Lanes = warp_size, bool Backwards = false, class Monoid>
+CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value) {
+  using Value = typename Monoid::Value;
+  if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && Monoid::exact && sizeof(Value) <= 4) {
+    return static_cast<Value>(warp_add(static_cast<unsigned>(value)));
+  } else {
+    CASK_UNROLL
+    for (int distance = 1; distance < Lanes; distance *= 2) {
+      const Value other = shuffle_xor(value, distance);
+      const bool other_first = !Monoid::commutative && ((lane_index() & distance) != 0) != Backwards;
+      value = monoid(other_first ? other : value, other_first ? value : other);
+    }
+    return value;
+  }
+}
+
+template <class Value>
+struct Scanned {
+  Value before;  // the total of the lanes or threads below this one
+  Value total;
+};
+
+/// Scans the first `Lanes` lanes. The others get only `total`.
+template <int Lanes = warp_size, class Monoid>
+CASK_DEVICE Scanned<typename Monoid::Value> warp_scan(const Monoid& monoid, typename Monoid::Value value) {
+  CASK_UNROLL
+  for (int distance = 1; distance < Lanes; distance *= 2) {
+    const auto earlier = shuffle_up(value, distance);
+    if (lane_index() >= distance && lane_index() < Lanes) value = monoid(earlier, value);
+  }
+  const auto before = shuffle_up(value, 1);
+  return {lane_index() == 0 ? Monoid::identity() : before, shuffle_from(value, Lanes - 1)};
+}
+
+/// The heads travel in one ballot instead of in every shuffle.
+template <int Lanes = warp_size, class Inner>
+CASK_DEVICE Scanned<typename Segmented<Inner>::Value> warp_scan(const Segmented<Inner>& monoid,
+                                                                typename Segmented<Inner>::Value own) {
+  const int lane = lane_index();
+  const unsigned heads = ballot(own.heads && lane < Lanes);
+  const int reach = lane < Lanes ? __clz(static_cast<int>((heads | 1U) << (warp_size - 1 - lane))) : 0;
+  auto value = own.value;
+  CASK_UNROLL
+  for (int distance = 1; distance < Lanes; distance *= 2) {
+    const auto earlier = shuffle_up(value, distance);
+    if (distance <= reach) value = monoid.inner(earlier, value);
+  }
+  const auto before = shuffle_up(value, 1);
+  return {{lane == 0 ? Inner::identity() : before, (heads & lanes_below(lane)) != 0},
+          {shuffle_from(value, Lanes - 1), heads != 0}};
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

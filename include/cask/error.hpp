@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cask/detail/runtime/error_text.hpp>
+
+namespace cask {
+inline namespace CASK_BUILD {
+
+/// What went wrong in this thread's last failed call, and how to put it right. Never null; empty before any failure.
+inline const char* LastError() { return detail::error_text().characters; }
+
+}  // namespace CASK_BUILD
+}  // namespace cask

@@ -1,0 +1,26 @@
+// The ways to describe segments, besides an array of offsets.
+#pragma once
+
+#include <cstdint>
+
+namespace cask {
+inline namespace v1 {
+
+/// The rows of a row-major matrix: segment i covers [i * length, (i + 1) * length).
+struct Rows {
+  constexpr explicit Rows(std::int64_t row_length) : length(row_length) {}
+
+  std::int64_t length;
+};
+
+/// Disjoint segments in any order, with or without gaps: segment i covers [begins[i], ends[i]).
+template <class Begins, class Ends = Begins>
+struct Ranges {
+  Ranges(Begins begin_offsets, Ends end_offsets) : begins(begin_offsets), ends(end_offsets) {}
+
+  Begins begins;
+  Ends ends;
+};
+
+}  // namespace v1
+}  // namespace cask
