@@ -19,8 +19,6 @@ class HostResult {
   static_assert(std::is_trivially_copy_constructible_v<T>, "cask: a HostResult holds a trivially copyable type");
 
  public:
-  using value_type = T;
-
   HostResult() = default;
   HostResult(const HostResult&) = default;  // and no move, which would leave one without state
   HostResult& operator=(const HostResult&) = default;

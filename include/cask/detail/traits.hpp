@@ -49,6 +49,16 @@ CASK_HOST_DEVICE constexpr T divide_up(T a, T b) {
   return a / b + (a % b > 0 ? 1 : 0);
 }
 
+/// For counts that are not negative.
+constexpr Index saturated_sum(Index a, Index b) { return a > largest_index - b ? largest_index : a + b; }
+
+/// `first ? a : b`. On structs the operator itself picks an address, which moves both out of their registers.
+template <class T>
+CASK_HOST_DEVICE T either(bool first, T a, T b) {
+  if (first) return a;
+  return b;
+}
+
 template <class Iterator, class = void>
 struct ItemOf {
   using type = None;
@@ -163,15 +173,19 @@ CASK_DEVICE item_t<In> read(const In& in, Index index) {
   return in[index];
 }
 
-/// An input that is computed: item i is `function(i)`.
-template <class T, class Function>
-struct Generated {
+/// The member types that make a class an iterator over `T`.
+template <class T>
+struct IteratorOf {
   using value_type = T;
   using reference = T;
   using pointer = void;
   using difference_type = Index;
   using iterator_category = std::random_access_iterator_tag;
+};
 
+/// An input that is computed: item i is `function(i)`.
+template <class T, class Function>
+struct Generated : IteratorOf<T> {
   Function function;
 
   CASK_DEVICE T operator[](Index i) const { return static_cast<T>(function(i)); }

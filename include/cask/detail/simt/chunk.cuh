@@ -38,6 +38,7 @@ struct Chunk {
   /// The place of this lane's item `i` in `row`.
   CASK_DEVICE static int place(int row, int i = 0) { return row * row_items + lane_index() * Width + i; }
 
+  [[nodiscard]] CASK_DEVICE Span span() const { return {origin + begin, origin + end}; }
   [[nodiscard]] CASK_DEVICE bool full() const { return end - begin == items; }
   [[nodiscard]] CASK_DEVICE bool holds(int place) const {
     return static_cast<unsigned>(place - begin) < static_cast<unsigned>(end - begin);
@@ -151,6 +152,12 @@ class Fragment {
  private:
   unsigned words_[Chunk::rows][row_words];
 };
+
+/// What a whole warp should use to reach the items in a span. An iterator that has to search for its items overloads it.
+template <class Iterator>
+CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
+  return items;
+}
 
 /// Asks for `items` of `in`, from `first` on, to be brought near.
 template <class In>

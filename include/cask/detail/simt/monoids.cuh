@@ -68,7 +68,7 @@ struct Lifted {
 
   CASK_DEVICE Value operator()(Value earlier, Value later) const {
     if (earlier.present && later.present) return {convert<T>(op(earlier.item, later.item)), true};
-    return {later.present ? later.item : earlier.item, earlier.present || later.present};
+    return either(later.present, later, earlier);
   }
 };
 
@@ -94,9 +94,9 @@ struct FirstExtreme {
 
   CASK_HOST_DEVICE static Value identity() { return {blank<T>(), -1}; }
 
-  CASK_DEVICE Value operator()(const Value& earlier, const Value& later) const {
-    const bool replaced = later.index >= 0 && (earlier.index < 0 || Op::prefers(later.item, earlier.item));
-    return {replaced ? later.item : earlier.item, replaced ? later.index : earlier.index};
+  CASK_DEVICE Value operator()(Value earlier, Value later) const {
+    if (later.index >= 0 && (earlier.index < 0 || Op::prefers(later.item, earlier.item))) return later;
+    return earlier;
   }
 };
 
@@ -117,8 +117,9 @@ struct Segmented {
 
   CASK_DEVICE static Value identity() { return {Inner::identity(), Heads{}}; }
 
-  CASK_DEVICE Value operator()(const Value& earlier, const Value& later) const {
-    return {later.heads ? later.value : inner(earlier.value, later.value), Plus{}(earlier.heads, later.heads)};
+  CASK_DEVICE Value operator()(Value earlier, Value later) const {
+    if (!later.heads) later.value = inner(earlier.value, later.value);
+    return {later.value, Plus{}(earlier.heads, later.heads)};
   }
 };
 

@@ -52,7 +52,7 @@ CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Mo
     for (int distance = 1; distance < Lanes; distance *= 2) {
       const Value other = shuffle_xor(value, distance);
       const bool other_first = !Monoid::commutative && ((lane_index() & distance) != 0) != Backwards;
-      value = monoid(other_first ? other : value, other_first ? value : other);
+      value = monoid(either(other_first, other, value), either(other_first, value, other));
     }
     return value;
   }
@@ -73,7 +73,7 @@ CASK_DEVICE Scanned<typename Monoid::Value> warp_scan(const Monoid& monoid, type
     if (lane_index() >= distance && lane_index() < Lanes) value = monoid(earlier, value);
   }
   const auto before = shuffle_up(value, 1);
-  return {lane_index() == 0 ? Monoid::identity() : before, shuffle_from(value, Lanes - 1)};
+  return {either(lane_index() == 0, Monoid::identity(), before), shuffle_from(value, Lanes - 1)};
 }
 
 /// The heads travel in one ballot instead of in every shuffle.
@@ -90,7 +90,7 @@ CASK_DEVICE Scanned<typename Segmented<Inner>::Value> warp_scan(const Segmented<
     if (distance <= reach) value = monoid.inner(earlier, value);
   }
   const auto before = shuffle_up(value, 1);
-  return {{lane == 0 ? Inner::identity() : before, (heads & lanes_below(lane)) != 0},
+  return {{either(lane == 0, Inner::identity(), before), (heads & lanes_below(lane)) != 0},
           {shuffle_from(value, Lanes - 1), heads != 0}};
 }
 
