@@ -59,15 +59,19 @@ CASK_HOST_DEVICE T either(bool first, T a, T b) {
   return b;
 }
 
-template <class Iterator, class = void>
-struct ItemOf {
-  using type = None;
-};
 template <class Iterator>
-struct ItemOf<Iterator, std::enable_if_t<!std::is_void_v<std::remove_pointer_t<Iterator>>,
-                                         std::void_t<typename std::iterator_traits<Iterator>::value_type>>> {
-  using Value = std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>;
+auto value_type_of(int) -> std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>*;
+template <class Iterator>
+void* value_type_of(...);
+
+template <class Iterator>
+struct ItemOf {
+  using Value = std::remove_pointer_t<decltype(value_type_of<Iterator>(0))>;
   using type = std::conditional_t<std::is_void_v<Value>, None, Value>;
+};
+template <class T>
+struct ItemOf<T*> {
+  using type = std::conditional_t<std::is_void_v<T>, None, std::remove_cv_t<T>>;
 };
 template <class T>
 struct ItemOf<HostResult<T>> {

@@ -17,9 +17,6 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Where the first chunk over `span` starts, so that all of them start on a cache line if the array does.
-CASK_DEVICE Index first_origin(Span span) { return span.begin & ~Index{127}; }
-
 template <class Pass>
 struct ChainKernel {
   using Monoid = typename Pass::Monoid;

@@ -22,7 +22,7 @@ class WarpFold {
   template <class In>
   CASK_DEVICE void add(const In& in, const Layout& chunk) {
     Fragment<Item, Layout> items;
-    items.load(in, chunk);
+    items.load(narrowed(in, chunk.span()), chunk);
     Value sum = Monoid::identity();
     CASK_UNROLL
     for (int row = 0; row < Layout::rows; ++row) {

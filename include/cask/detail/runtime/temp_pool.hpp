@@ -14,6 +14,13 @@ constexpr std::size_t align_scratch(std::size_t bytes) {
   return (bytes + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
 }
 
+/// The size of `count` items. One that would overflow comes out as far more than any device has, with room to add to it.
+template <class T>
+constexpr std::size_t bytes_of(std::int64_t count) {
+  constexpr std::size_t too_much = std::size_t{1} << 56;
+  return static_cast<std::size_t>(count) < too_much / sizeof(T) ? static_cast<std::size_t>(count) * sizeof(T) : too_much;
+}
+
 /// What a call needs. State is zero when new, and every kernel leaves it fit for the next (see simt/state.cuh).
 /// Data is plain scratch in any condition.
 struct ScratchSize {

@@ -32,6 +32,16 @@ class Selection : public Invocation {
     writes(name, out, first_item(n_.capacity), in_place_of);
   }
 
+  /// An output of the keys by which runs are found. A tile reads the last key of the one before it, perhaps after that
+  /// was written back in place, so in place the keys must keep their bits.
+  template <class Keys, class Out>
+  void keys_output(const char* name, const Out& out, const char* keys_name) {
+    using From = item_t<Keys>;
+    using To = output_t<Out, From>;
+    constexpr bool keeps_bits = std::is_same_v<From, To> || (std::is_integral_v<From> && std::is_integral_v<To>);
+    output(name, out, keeps_bits ? keys_name : nullptr);
+  }
+
   template <class OutCount>
   single_output_t<OutCount> count_output(const char* name, const OutCount& out_count) {
     holds<single_output_t<OutCount>>(name, n_.capacity);
@@ -116,7 +126,7 @@ cudaError_t unique(In in, Out out, const OutCount& out_count, const Count& n, co
   if constexpr (meets<Copyable<In, Out>, Comparable<item_t<In>>, TakesCount<OutCount>>) {
     Selection call("Unique", n, options);
     call.input("in", in);
-    call.output("out", out, "in");
+    call.keys_output<In>("out", out, "in");
     return call.select(in, out, FirstOfEachRun{}, out_count);
   } else {
     return cudaErrorInvalidValue;
@@ -127,7 +137,7 @@ template <class Keys, class Values>
 void check_pairs(Selection& call, const Keys& keys, const Values& values) {
   call.input("keys", keys.in);
   call.input("values", values.in);
-  call.output("out_keys", keys.out, "keys");
+  call.keys_output<decltype(keys.in)>("out_keys", keys.out, "keys");
   call.output("out_values", values.out, "values");
 }
 
@@ -166,7 +176,7 @@ cudaError_t run_length_encode(In in, OutValues out_values, OutLengths out_length
   if constexpr (meets<Copyable<In, OutValues>, Comparable<item_t<In>>, TakesIndices<OutLengths>, TakesCount<OutCount>>) {
     Selection call("RunLengthEncode", n, options);
     call.input("in", in);
-    call.output("out_values", out_values, "in");
+    call.keys_output<In>("out_values", out_values, "in");
     call.output("out_lengths", out_lengths);
     call.holds<OutLengths>("out_lengths", call.n().capacity);
     using Length = output_t<OutLengths, Index>;

@@ -11,6 +11,9 @@ struct Span {
   Index begin, end;
 };
 
+/// Where the first chunk over `span` starts, so that all of them start on a cache line if the array does.
+CASK_DEVICE Index first_origin(Span span) { return span.begin & ~Index{31}; }
+
 /// The most items, a power of two up to 16, that fit in `bytes`; at least one.
 constexpr int items_within(std::size_t bytes, std::size_t item_bytes) {
   int items = 1;

@@ -1,0 +1,88 @@
+// Where segments lie, as kernels see it. Segment k covers [bounds[k], bounds[k + 1]).
+#pragma once
+
+#include <cask/detail/simt/chunk.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+/// A search by a whole warp for the first index in a range at which a test fails. Each round narrows the range 32 times.
+/// If the test is not monotonic it still ends, somewhere in the range.
+struct WarpSearch {
+  Index low, high;
+
+  [[nodiscard]] CASK_DEVICE bool done() const { return low >= high; }
+
+  template <class Test>
+  [[nodiscard]] CASK_DEVICE bool probe(Test test) const {
+    const Index index = low + (lane_index() + 1) * step() - 1;
+    return !done() && index < high && test(index);
+  }
+
+  CASK_DEVICE void narrow(bool passed) {
+    const Index stride = step();
+    low += __popc(ballot(passed)) * stride;
+    high = smaller(high, low + stride - 1);
+  }
+
+ private:
+  [[nodiscard]] CASK_DEVICE Index step() const { return (high - low + warp_size - 1) >> 5; }
+};
+
+/// How many of the first `count` values of the rising `value(k)` are below each end of `limits`. The two searches wait
+/// for memory together.
+template <class Value>
+CASK_DEVICE Span count_below(Index count, Span limits, Value value) {
+  WarpSearch first{0, count}, second{0, count};
+  while (!first.done() || !second.done()) {
+    const bool first_passed = first.probe([&](Index k) { return value(k) < limits.begin; });
+    const bool second_passed = second.probe([&](Index k) { return value(k) < limits.end; });
+    first.narrow(first_passed);
+    second.narrow(second_passed);
+  }
+  return {first.low, larger(first.low, second.low)};
+}
+
+template <class Offsets>
+struct OffsetBounds {
+  Offsets offsets;
+
+  CASK_DEVICE Index operator[](Index k) const { return static_cast<Index>(read(offsets, k)); }
+  CASK_DEVICE void prefetch(Index first, int count) const { prefetch_items(offsets, first, count); }
+
+  /// Those of `count` segments that start within `items`. A whole warp calls this and the next.
+  [[nodiscard]] CASK_DEVICE Span starting_in(Index count, Span items) const {
+    return count_below(count, items, [&](Index k) { return (*this)[k]; });
+  }
+
+  /// The segments that end within `steps` of the path that takes each item and then its segment's end, from `start`.
+  [[nodiscard]] CASK_DEVICE Span ending_in(Index count, Index start, Span steps) const {
+    return count_below(count, {start + steps.begin, start + steps.end}, [&](Index k) { return (*this)[k + 1] + k; });
+  }
+};
+
+struct RowBounds {
+  Index length;
+
+  CASK_DEVICE Index operator[](Index k) const { return k * length; }
+  CASK_DEVICE void prefetch(Index, int) const {}
+
+  [[nodiscard]] CASK_DEVICE Span starting_in(Index, Span items) const {
+    if (items.begin >= items.end) return {0, 0};
+    return {divide_up(items.begin, length), divide_up(items.end, length)};
+  }
+  [[nodiscard]] CASK_DEVICE Span ending_in(Index, Index, Span steps) const {
+    return {steps.begin / (length + 1), steps.end / (length + 1)};
+  }
+};
+
+/// The items from the first segment's start to the last one's end.
+template <class Bounds>
+CASK_DEVICE Span items_of(const Bounds& bounds, Index count) {
+  if (count == 0) return {0, 0};
+  const Index begin = larger<Index>(bounds[0], 0);
+  return {begin, larger(begin, bounds[count])};
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

@@ -1,0 +1,55 @@
+// Segments as the runs of a scan. Each warp finds the segments that start in its chunk while its items are on their way.
+#pragma once
+
+#include <cask/detail/segment/bounds.cuh>
+#include <cask/detail/simt/marks.cuh>
+#include <cask/detail/simt/state.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class Bounds>
+struct RunsOfSegments {
+  static constexpr bool has_heads = true;
+  static constexpr std::size_t key_bytes = 0;
+  template <class Chunk>
+  using WarpShared = MarkBoard<Chunk>;
+
+  Bounds bounds;
+  Extent count;
+
+  [[nodiscard]] CASK_DEVICE Span span() const { return items_of(bounds, read_count(count)); }
+  CASK_DEVICE void prefetch(Index, int) const {}
+
+  template <class Chunk>
+  CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, MarkBoard<Chunk>& board) const {
+    const Span starting = bounds.starting_in(read_count(count), chunk.span());
+    if (starting.end == starting.begin) return {};
+    board.clear();
+    if (starting.end - starting.begin <= 16 * Chunk::items) {
+      const int segments = static_cast<int>(starting.end - starting.begin);
+      for (int k = lane_index(); k < segments; k += warp_size) {
+        const Index place = bounds[starting.begin + k] - chunk.origin;
+        if (static_cast<std::uint64_t>(place) < Chunk::items) board.mark(static_cast<int>(place));
+      }
+    } else {  // nearly all are empty, so each item looks for its own
+      for (int place = chunk.begin + lane_index(); place < chunk.end; place += warp_size) {
+        if (is_start(chunk.origin + place, starting)) board.mark(place);
+      }
+    }
+    return board.take();
+  }
+
+ private:
+  [[nodiscard]] CASK_DEVICE bool is_start(Index item, Span segments) const {
+    while (segments.begin < segments.end) {
+      const Index middle = (segments.begin + segments.end) >> 1, start = bounds[middle];
+      if (start == item) return true;
+      segments = start < item ? Span{middle + 1, segments.end} : Span{segments.begin, middle};
+    }
+    return false;
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
