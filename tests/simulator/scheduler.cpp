@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "fiber.hpp"
 

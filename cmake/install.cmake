@@ -1,0 +1,10 @@
+include(CMakePackageConfigHelpers)
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/cask)
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS cask EXPORT cask-targets)
+install(EXPORT cask-targets NAMESPACE cask:: DESTINATION ${package_directory})
+
+# A program keeps working with every later release.
+write_basic_package_version_file(cask-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/cask-config.cmake ${PROJECT_BINARY_DIR}/cask-config-version.cmake DESTINATION ${package_directory})

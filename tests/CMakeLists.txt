@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+function(cask_add_tests name shards)
+  cask_add_program(${name} support/main.cpp ${ARGN})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE GTest::gtest)
+  foreach(shard RANGE 1 ${shards})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${name}.${shard} COMMAND ${name} --gtest_brief=1)
+    set_tests_properties(${name}.${shard} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
+  endforeach()
+endfunction()
+
+if(CASK_SANITIZERS STREQUAL "thread")
+  cask_add_tests(pool_tests 1 runtime/pool_test.cpp)
+  return()
+endif()
+
+file(GLOB shared_sources CONFIGURE_DEPENDS calls/*_test.c* runtime/*_test.c*)
+if(CASK_SIMULATOR)
+  file(GLOB own_sources CONFIGURE_DEPENDS simulator/*_test.cu)
+  cask_add_tests(simulator_tests 8 support/job.cpp ${shared_sources} ${own_sources})
+else()
+  file(GLOB own_sources CONFIGURE_DEPENDS gpu/*_test.cu)
+  cask_add_tests(gpu_tests 4 support/job.cpp ${shared_sources} ${own_sources})
+endif()

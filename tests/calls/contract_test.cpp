@@ -1,0 +1,149 @@
+// The promises that every call makes, put to every registered job.
+#include "support/job.hpp"
+
+namespace test {
+namespace {
+
+constexpr Index medium = 20011;  // several tiles of every engine
+
+class Contract : public testing::TestWithParam<std::string> {
+ protected:
+  [[nodiscard]] static Job make(const Case& from) { return {Job::makers().at(GetParam()), from}; }
+  [[nodiscard]] static std::uint64_t seed() { return std::hash<std::string>{}(GetParam()) % 1000000 * 1000; }
+
+  void expect_right(const Job& job, const cask::Options& options) const {
+    ASSERT_OK(job.run(options)) << job.of.text();
+    stream.wait();
+    EXPECT_TRUE(job.is_right());
+  }
+
+  Stream stream;
+};
+
+TEST_P(Contract, MatchesTheCpuAtAwkwardSizes) {
+  std::vector<Index> sizes = {0, 0, 1, 2, 33, 511, 1025, 4096, 8191, 8193, 33001};
+  if (!simulated) sizes.insert(sizes.end(), {65536, 262147, 1000003, 3000017});
+  std::uint64_t next = seed();
+  for (const Index n : sizes) {
+    Case from = Case::random(++next, 1);
+    from.n = n;
+    from.device_count = next % 2 == 0;
+    expect_right(make(from), stream);
+  }
+}
+
+TEST_P(Contract, MatchesTheCpuOnEveryShape) {
+  for (int shape = 0; shape < Case::shapes; ++shape) {
+    for (const Index n : simulated ? std::vector<Index>{9001} : std::vector<Index>{3001, 9001, 150001}) {
+      Case from = Case::random(seed() + 100 + shape + n, 1);
+      from.n = n;
+      from.shape = shape;
+      expect_right(make(from), stream);
+    }
+  }
+}
+
+TEST_P(Contract, AMeasuredWorkspaceOfGarbageServesEverySmallerCount) {
+  std::size_t bytes = 0;
+  const Job job = make({seed(), medium, 1});
+  ASSERT_OK(job.run(cask::Options().measure(&bytes)));
+  EXPECT_TRUE(job.is_untouched());
+
+  const DeviceArray<unsigned char> workspace(std::vector<unsigned char>(bytes + 3, 0xff));
+  ASSERT_OK(cask::TrimPool());
+  const std::size_t reserved = cask::PoolStats().reserved_bytes;
+  expect_right(job, stream.options().workspace(workspace.get() + 3, bytes));
+  expect_right(make({seed(), medium / 9, 1}), stream.options().workspace(workspace.get() + 3, bytes));
+  EXPECT_LE(cask::PoolStats().reserved_bytes, reserved);
+
+  if (bytes == 0) return;
+  job.reset();
+  EXPECT_REFUSED(job.run(stream.options().workspace(workspace.get(), bytes - 1)), std::to_string(bytes));
+  stream.wait();
+  EXPECT_TRUE(job.is_untouched());
+}
+
+TEST_P(Contract, GivesAnAllocatorAllItsMemoryBack) {
+  CountingAllocator allocator;
+  expect_right(make({seed(), medium / 2, 2, false, true}), stream.options().allocator(allocator));
+  EXPECT_EQ(allocator.outstanding_bytes, 0U);
+}
+
+TEST_P(Contract, IsCapturedAndReplaysOnAnyStreamAfterATrim) {
+  const Job job = make({seed(), medium / 2, 3, false, seed() % 2000 == 0, true});
+  const Graph graph(stream, [&] { EXPECT_OK(job.run(stream)); });
+  EXPECT_TRUE(job.is_untouched());
+  ASSERT_OK(cask::TrimPool());
+
+  const Graph parent = graph.as_child();
+  for (const Graph* replayed : {&graph, &parent}) {
+    const Stream other;
+    job.reset();
+    replayed->launch(other);
+    other.wait();
+    EXPECT_TRUE(job.is_right());
+  }
+}
+
+TEST_P(Contract, DoesNotWaitForItsStream) {
+  const Job job = make({seed(), medium / 2, 0, false, true});
+  expect_right(job, stream);  // CUDA may wait when it first loads a kernel
+  job.reset();
+  ASSERT_OK(cask::TrimPool());
+  {
+    const Gate gate(stream);
+    EXPECT_OK(job.run(stream));
+  }
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST_P(Contract, SucceedsWhileTheCallersErrorIsPending) {
+  const Job job = make({seed(), 100, 0});
+  void* too_much = nullptr;
+  ASSERT_EQ(cudaMalloc(&too_much, std::size_t{1} << 60), cudaErrorMemoryAllocation);
+  expect_right(job, stream);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+}
+
+TEST_P(Contract, PassesTheDebugChecks) {
+  const DebugMode debug;
+  expect_right(make({seed(), 700, 0, false, true}), stream);
+}
+
+#if defined(CASK_SIMULATOR)
+TEST_P(Contract, ReportsTheFailureOfEachCudaCallAndLeaksNothing) {
+  const Job job = make({seed(), 8300, 2, false, true});
+  ASSERT_OK(cask::TrimPool());
+  const std::size_t allocated = simulator::allocated_bytes();
+  for (int failing = 0;; ++failing) {
+    const int before = simulator::counts().calls;
+    simulator::fail_call(failing, cudaErrorUnknown);
+    const cudaError_t status = job.run(stream);
+    simulator::fail_call(-1, cudaSuccess);
+    const bool struck = simulator::counts().calls - before > failing;
+
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess) << "call " << failing;
+    stream.wait();
+    if (status == cudaSuccess) {
+      EXPECT_TRUE(job.is_right()) << "call " << failing;  // it found another way
+    } else {
+      EXPECT_EQ(status, cudaErrorUnknown) << "call " << failing;
+    }
+    job.reset();
+    if (!struck) break;
+  }
+  ASSERT_OK(cask::TrimPool());
+  EXPECT_EQ(simulator::allocated_bytes(), allocated);
+}
+#endif
+
+std::vector<std::string> job_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, maker] : Job::makers()) names.push_back(name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(job_names()), [](const auto& info) { return info.param; });
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,119 @@
+#include <cask/scan.cuh>
+#include <cmath>
+
+#include "support/folds.hpp"
+
+namespace test {
+namespace {
+
+template <bool Inclusive, class In, class Out = In>
+void sum(Job& job) {
+  const Index n = items_for<In>(job);
+  const auto items = random_items<In>(job, n);
+  std::vector<Out> sums(n);
+  running_sums<Inclusive>(items, {0, n}, sums);
+  job.call = [arrays = job.through(items, sums), count = job.count(n)](const auto& options) {
+    if constexpr (Inclusive) return cask::InclusiveSum(arrays.first, arrays.second, count, options);
+    else return cask::ExclusiveSum(arrays.first, arrays.second, count, options);
+  };
+}
+
+void compose_inclusive(Job& job) {
+  const auto items = random_items<Affine>(job, job.of.n);
+  std::vector<Affine> results = items;
+  for (Index i = 1; i < job.of.n; ++i) results[i] = Compose{}(results[i - 1], items[i]);
+  job.call = [arrays = job.through(items, results), count = job.count(job.of.n)](const auto& options) {
+    return cask::InclusiveScan(arrays.first, arrays.second, count, Compose{}, options);
+  };
+}
+
+void compose_exclusive_through_iterators(Job& job) {
+  const auto items = random_items<Affine>(job, job.of.n);
+  const Affine init{3, 4};
+  std::vector<Affine> results(job.of.n, init);
+  for (Index i = 1; i < job.of.n; ++i) results[i] = Compose{}(results[i - 1], items[i - 1]);
+  job.call = [in = backwards_input(job, items), out = backwards_output(job, results), init,
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::ExclusiveScan(in, out, count, Compose{}, init, options);
+  };
+}
+
+void running_minimum(Job& job) {
+  const auto items = random_items<unsigned>(job, job.of.n);
+  std::vector<unsigned> results = items;
+  for (Index i = 1; i < job.of.n; ++i) results[i] = std::min(results[i - 1], items[i]);
+  job.call = [arrays = job.through(items, results), count = job.count(job.of.n)](const auto& options) {
+    return cask::InclusiveScan(arrays.first, arrays.second, count, cask::Minimum{}, options);
+  };
+}
+
+template <class In, class Out>
+void offsets(Job& job) {
+  auto counts = random_items<In>(job, job.of.n + 1);
+  std::vector<Out> sums(counts.size());
+  running_sums<false>(counts, {0, job.of.n + 1}, sums);
+  counts.pop_back();
+  job.call = [arrays = job.through(counts, sums), count = job.count(job.of.n)](const auto& options) {
+    return cask::Offsets(arrays.first, arrays.second, count, options);
+  };
+}
+
+template <bool Inclusive, class Key, class T>
+void sum_by_key(Job& job) {
+  const auto keys = random_runs<Key>(job, job.of.n);
+  const auto items = random_items<T>(job, job.of.n);
+  std::vector<T> sums(job.of.n);
+  for (const Span& run : runs_of(keys)) running_sums<Inclusive>(items, run, sums);
+  job.call = [by = job.input(keys), arrays = job.through(items, sums), count = job.count(job.of.n)](const auto& options) {
+    if constexpr (Inclusive) return cask::InclusiveSumByKey(by, arrays.first, arrays.second, count, options);
+    else return cask::ExclusiveSumByKey(by, arrays.first, arrays.second, count, options);
+  };
+}
+
+const Register jobs{
+    {"InclusiveSum_float", sum<true, float>},
+    {"InclusiveSum_u8", sum<true, std::uint8_t>},
+    {"InclusiveSum_half", sum<true, __half>},
+    {"InclusiveSum_large", sum<true, Large>},
+    {"ExclusiveSum_int", sum<false, int>},
+    {"ExclusiveSum_i8_to_i64", sum<false, std::int8_t, Index>},
+    {"ExclusiveSum_three_bytes", sum<false, ThreeBytes>},
+    {"InclusiveScan_affine", compose_inclusive},
+    {"InclusiveScan_minimum", running_minimum},
+    {"ExclusiveScan_iterators", compose_exclusive_through_iterators},
+    {"Offsets_int", offsets<int, int>},
+    {"InclusiveSumByKey_int_float", sum_by_key<true, int, float>},
+    {"ExclusiveSumByKey_three_bytes_i64", sum_by_key<false, ThreeBytes, Index>},
+};
+
+TEST(Scan, FloatBitsRepeat) {
+  std::vector<float> items(simulated ? 70001 : 20000001);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = std::sin(static_cast<float>(i)) * 1e3F + 0.1F;
+  const DeviceArray<float> in(items), out(items.size());
+  std::vector<float> first;
+  for (int run = 0; run < 20; ++run) {
+    ASSERT_OK(cask::InclusiveSum(static_cast<const float*>(in.get()), out.get(), items.size()));
+    if (run == 0) first = out.read();
+    ASSERT_TRUE(out.read() == first) << "run " << run;
+  }
+}
+
+TEST(Scan, NoItemsNeedNoPointers) {
+  const int* none = nullptr;
+  const DeviceArray<int> total{7};
+  EXPECT_OK(cask::ExclusiveSum(none, static_cast<int*>(nullptr), 0));
+  ASSERT_OK(cask::Offsets(none, total.get(), 0));
+  EXPECT_EQ(total.at(0), 0);
+}
+
+TEST(Scan, RefusesOverlapOtherThanInPlace) {
+  const DeviceArray<int> keys(100);
+  const DeviceArray<float> array(100);
+  const float* in = array.get();
+  EXPECT_REFUSED(cask::InclusiveSum(in, array.get() + 1, 50), "cask::InclusiveSum: out overlaps in");
+  EXPECT_REFUSED(cask::InclusiveSumByKey(static_cast<const int*>(keys.get()), in, reinterpret_cast<float*>(keys.get()), 50),
+                 "out overlaps keys");
+}
+
+}  // namespace
+}  // namespace test

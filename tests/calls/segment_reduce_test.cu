@@ -1,0 +1,133 @@
+#include <cask/segment.cuh>
+#include <cmath>
+#include <numeric>
+
+#include "support/segments.hpp"
+
+namespace test {
+namespace {
+
+template <class Form, class In, class Out = In>
+void sum(Job& job) {
+  const Segments<Form, In> segments(job);
+  const auto sums = segments.each([&](Span span) { return sum_of<Out>(segments.items, span); });
+  job.call = [in = job.input(segments.items), out = job.output(sums), by = segments.argument,
+              count = segments.count](const auto& options) { return cask::SegmentSum(in, out, by, count, options); };
+}
+
+template <bool Greatest, class Form, class T>
+void extreme(Job& job) {
+  const Segments<Form, T> segments(job);
+  const auto results = segments.each([&](Span span) { return extreme_of<Greatest>(segments.items, span); });
+  job.call = [in = job.input(segments.items), out = job.output(results), by = segments.argument,
+              count = segments.count](const auto& options) {
+    if constexpr (Greatest) return cask::SegmentMax(in, out, by, count, options);
+    else return cask::SegmentMin(in, out, by, count, options);
+  };
+}
+
+template <bool Greatest, class Form, class T>
+void arg_extreme(Job& job) {
+  const Segments<Form, T> segments(job);
+  const auto indices = segments.each([&](Span span) { return extreme_index<Greatest>(segments.items, span); });
+  T* const values = job.output(segments.each([&](Span span) { return extreme_of<Greatest>(segments.items, span); }));
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    if (indices[k] < 0) job.unspecified(static_cast<Index>(k));
+  }
+  job.call = [in = job.input(segments.items), values, where = job.output(indices), by = segments.argument,
+              count = segments.count](const auto& options) {
+    if constexpr (Greatest) return cask::SegmentArgMax(in, values, where, by, count, options);
+    else return cask::SegmentArgMin(in, values, where, by, count, options);
+  };
+}
+
+void compose_through_iterators(Job& job) {
+  const Segments<ByOffsetIterator, Affine> segments(job);
+  const Affine init{7, 9};
+  const auto results = segments.each([&](Span span) { return composition_of(segments.items, span, init); });
+  job.call = [in = backwards_input(job, segments.items), out = backwards_output(job, results), by = segments.argument,
+              init, count = segments.count](const auto& options) {
+    return cask::SegmentReduce(in, out, by, count, Compose{}, init, options);
+  };
+}
+
+const Register jobs{
+    {"SegmentSum_float", sum<ByOffsets<int>, float>},
+    {"SegmentSum_float_rows", sum<ByRows, float>},
+    {"SegmentSum_float_ranges", sum<ByRanges, float>},
+    {"SegmentSum_u8_to_int", sum<ByOffsets<std::uint64_t>, std::uint8_t, int>},
+    {"SegmentSum_large", sum<ByOffsets<int>, Large>},
+    {"SegmentMin_double", extreme<false, ByOffsets<int>, double>},
+    {"SegmentMax_short_rows", extreme<true, ByRows, short>},
+    {"SegmentArgMin_float", arg_extreme<false, ByOffsets<int>, float>},
+    {"SegmentArgMax_int_ranges", arg_extreme<true, ByRanges, int>},
+    {"SegmentReduce_iterators", compose_through_iterators},
+};
+
+cudaError_t segment_sums(const DeviceArray<float>& in, const DeviceArray<float>& out, const DeviceArray<int>& offsets) {
+  return cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), static_cast<const int*>(offsets.get()), out.size());
+}
+
+TEST(SegmentReduce, RangesMayHaveGapsAndBeEmpty) {
+  const DeviceArray<float> in{9, 8, 7, 6, 5, 4, 3, 2}, out(3);
+  const DeviceArray<int> begins{1, 4, 5};
+  const DeviceArray<Index> ends{4, 4, 7};
+  const cask::Ranges<const int*, const Index*> ranges(begins.get(), ends.get());
+  ASSERT_OK(cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), ranges, 3));
+  EXPECT_EQ(out.read(), (std::vector<float>{21, 0, 7}));
+}
+
+TEST(SegmentReduce, AMillionEmptySegmentsAreOrdinary) {
+  std::vector<int> offsets(simulated ? 100001 : 1000001, 2);
+  offsets.front() = 1;
+  offsets.back() = 4;
+  std::vector<float> expected(offsets.size() - 1, 0);
+  expected.front() = 2;
+  expected.back() = 7;
+  const DeviceArray<float> in{1, 2, 3, 4}, out(expected.size());
+  ASSERT_OK(segment_sums(in, out, DeviceArray<int>(offsets)));
+  EXPECT_TRUE(out.read() == expected);
+}
+
+TEST(SegmentReduce, FloatBitsRepeat) {
+  std::vector<float> items(simulated ? 30000 : 3000000);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = std::sin(static_cast<float>(i)) * 1e3F;
+  const DeviceArray<float> in(items), out(3);
+  const DeviceArray<int> offsets{0, 17, 20000, static_cast<int>(items.size())};
+  ASSERT_OK(segment_sums(in, out, offsets));
+  const std::vector<float> first = out.read();
+  for (int run = 0; run < 10; ++run) {
+    ASSERT_OK(segment_sums(in, out, offsets));
+    EXPECT_EQ(out.read(), first);
+  }
+}
+
+TEST(SegmentReduce, OffsetsOutOfOrderEndTheCallAndDebugNamesTheFirst) {
+  std::mt19937_64 random(5);
+  for (const int segments : {9, 5000}) {
+    std::vector<int> offsets(segments + 1);
+    std::iota(offsets.begin(), offsets.end(), 10);
+    offsets[7] = 0;
+    for (int k = 8; k < segments; ++k) offsets[k] = static_cast<int>(random() % 20000);
+    offsets.back() = 20000;
+    const DeviceArray<float> in(std::vector<float>(20000, 1)), out(segments);
+    const DeviceArray<int> bad(offsets);
+    EXPECT_OK(segment_sums(in, out, bad));
+    EXPECT_OK(cudaDeviceSynchronize());
+
+    const DebugMode debug;
+    EXPECT_REFUSED(segment_sums(in, out, bad), "cask::SegmentSum: offsets[6] and offsets[7] are out of order");
+  }
+}
+
+TEST(SegmentReduce, RefusesOffsetsOnTheHostAndNegativeRows) {
+  const DeviceArray<float> array(4), out(1);
+  const float* in = array.get();
+  const int offsets[] = {0, 4};
+  EXPECT_REFUSED(cask::SegmentSum(in, out.get(), cask::Rows(-1), 1), "Rows has length -1");
+  if (reads_host_memory()) return;
+  EXPECT_REFUSED(cask::SegmentSum(in, out.get(), offsets, 1), "cask::SegmentSum: offsets points to host memory; copy it");
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,156 @@
+// The pool through cask::Call, with no kernel, so that ThreadSanitizer can run these too.
+#include <cask/call.hpp>
+#include <chrono>
+
+#include "support/device.hpp"
+
+namespace test {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// Fills `bytes` of scratch with `byte`, and then copies the last of it to `*out`.
+cudaError_t pass_through_scratch(std::size_t bytes, int byte, unsigned char* out, const cask::Options& options) {
+  return cask::Call(
+      [&](void* temp, std::size_t& size) {
+        size = bytes;
+        if (temp == nullptr) return cudaSuccess;
+        must(cudaMemsetAsync(temp, byte, bytes, options.stream()));
+        return cudaMemcpyAsync(out, static_cast<char*>(temp) + bytes - 1, 1, cudaMemcpyDeviceToDevice, options.stream());
+      },
+      options);
+}
+
+class Pool : public testing::Test {
+ protected:
+  void SetUp() override { settle(); }
+  void TearDown() override { EXPECT_OK(cask::SetPoolLimit(limit)); }
+
+  /// CUDA tells of a graph's end on a thread of its own, a little later.
+  static void settle() {
+    must(cudaDeviceSynchronize());
+    for (int tries = 0; tries < 2000 && cask::PoolStats().graph_bytes != 0; ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    must(cask::TrimPool());
+  }
+
+  const std::size_t limit = cask::PoolStats().limit_bytes;
+  const DeviceArray<unsigned char> out = DeviceArray<unsigned char>(64);
+  const Stream stream;
+};
+
+TEST_F(Pool, CallGivesScratchEvenForNoBytes) {
+  std::vector<bool> given;
+  const auto function = [&](void* temp, std::size_t& bytes) {
+    given.push_back(temp != nullptr);
+    bytes = 0;
+    return cudaSuccess;
+  };
+  EXPECT_OK(cask::Call(function, stream));
+  EXPECT_EQ(given, (std::vector<bool>{false, true}));
+}
+
+TEST_F(Pool, CallReturnsItsFunctionsErrorAndSurvivesItsException) {
+  EXPECT_EQ(cask::Call([](void*, std::size_t&) { return cudaErrorNotSupported; }, stream), cudaErrorNotSupported);
+  const auto throwing = [](void* temp, std::size_t&) { return temp == nullptr ? cudaSuccess : throw std::logic_error("own"); };
+  EXPECT_THROW(cask::Call(throwing, stream), std::logic_error);
+  EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
+}
+
+TEST_F(Pool, ACallInsideACallGetsOtherScratch) {
+  const auto outer = [&](void* temp, std::size_t& bytes) {
+    bytes = 100;
+    if (temp == nullptr) return cudaSuccess;
+    must(cudaMemsetAsync(temp, 1, bytes, stream));
+    must(pass_through_scratch(100, 2, out.get() + 1, stream));
+    return cudaMemcpyAsync(out.get(), temp, 1, cudaMemcpyDeviceToDevice, stream);
+  };
+  ASSERT_OK(cask::Call(outer, stream));
+  stream.wait();
+  EXPECT_EQ(out.at(0), 1);
+  EXPECT_EQ(out.at(1), 2);
+}
+
+TEST_F(Pool, TrimOnAnIdleDeviceLeavesNothing) {
+  ASSERT_OK(pass_through_scratch(1000, 1, out.get(), stream));
+  ASSERT_OK(pass_through_scratch(40 * mebibyte, 1, out.get(), stream));
+  stream.wait();
+  EXPECT_GE(cask::PoolStats().reserved_bytes, 40 * mebibyte);
+  ASSERT_OK(cask::TrimPool());
+  EXPECT_EQ(cask::PoolStats().reserved_bytes, 0U);
+}
+
+TEST_F(Pool, TrimSparesUnfinishedCalls) {
+  {
+    const Gate gate(stream);
+    ASSERT_OK(pass_through_scratch(5000, 9, out.get(), stream));
+    ASSERT_OK(cask::TrimPool());
+    EXPECT_GT(cask::PoolStats().reserved_bytes, 0U);
+  }
+  EXPECT_EQ(out.at(0), 9);
+}
+
+TEST_F(Pool, ALimitOfZeroKeepsNothingAndRefusesNothing) {
+  ASSERT_OK(pass_through_scratch(1000, 1, out.get(), stream));
+  stream.wait();
+  ASSERT_OK(cask::SetPoolLimit(0));
+  ASSERT_OK(pass_through_scratch(1000, 3, out.get(), stream));
+  stream.wait();
+  EXPECT_EQ(out.at(0), 3);
+  EXPECT_EQ(cask::PoolStats().reserved_bytes, 0U);
+}
+
+TEST_F(Pool, DeadStreamsGiveTheirSlotsBack) {
+  for (int i = 0; i < 10000; ++i) ASSERT_OK(pass_through_scratch(i % 100 == 0 ? 3 * mebibyte : 2000, 1, out.get(), Stream()));
+  must(cudaDeviceSynchronize());
+  EXPECT_LT(cask::PoolStats().reserved_bytes, 128 * mebibyte);
+}
+
+TEST_F(Pool, TooMuchScratchFailsCleanly) {
+  EXPECT_EQ(pass_through_scratch(std::size_t{1} << 50, 1, out.get(), stream), cudaErrorMemoryAllocation);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
+}
+
+TEST_F(Pool, AGraphOwnsScratchThatGrewDuringItsCaptureUntilItIsDestroyed) {
+  {
+    const Graph graph(stream, [&] {
+      EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
+      EXPECT_OK(pass_through_scratch(mebibyte, 2, out.get() + 1, stream));
+    });
+    ASSERT_OK(cask::TrimPool());
+    EXPECT_GE(cask::PoolStats().graph_bytes, mebibyte);
+    graph.launch(stream);
+    stream.wait();
+    EXPECT_EQ(out.at(0), 1);
+    EXPECT_EQ(out.at(1), 2);
+  }
+  settle();
+  EXPECT_EQ(cask::PoolStats().reserved_bytes, 0U);
+}
+
+TEST_F(Pool, ThreadsNeverShareScratchWhileOthersCaptureAndTrim) {
+  on_threads(8, [&](int thread) {
+    const Stream own;
+    const cudaStream_t streams[] = {stream, own, cudaStreamPerThread};
+    for (int round = 1; round <= 60; ++round) {
+      const int byte = thread * 31 + round % 31;
+      const auto run = [&](cudaStream_t on) { must(pass_through_scratch(round * round * 50UL, byte, out.get() + thread, on)); };
+      cudaStream_t used = streams[(round + thread) % 3];
+      if (round % 7 == 0) {
+        Graph(own, [&] { run(own); }).launch(used);
+      } else {
+        run(used);
+      }
+      if (round % 10 == thread) must(cask::TrimPool());
+      if (round % 20 == thread) must(cask::SetPoolLimit(round % 40 == thread ? 0 : limit));
+      const cask::detail::RelaxedCapture relaxed;
+      must(cudaStreamSynchronize(used));
+      ASSERT_EQ(out.at(thread), byte);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace test
