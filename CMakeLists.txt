@@ -17,7 +17,7 @@ add_library(cask INTERFACE)
 add_library(cask::cask ALIAS cask)
 target_include_directories(cask INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(cask INTERFACE cxx_std_17 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_17>)
+target_compile_features(cask INTERFACE cxx_std_17 cuda_std_17)
 target_link_libraries(cask INTERFACE ${CMAKE_DL_LIBS})
 
 if(CASK_INSTALL)

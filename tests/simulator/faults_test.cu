@@ -102,7 +102,7 @@ TEST_F(Faults, AFailureDuringCaptureLeaksNothing) {
       simulator::fail_call(failing, cudaErrorUnknown);
       const cudaError_t status = cask::Sum(in, total.get(), n, stream);
       simulator::fail_call(-1, cudaSuccess);
-      if (status != cudaSuccess) EXPECT_OK(cask::Sum(in, total.get(), n, stream));
+      EXPECT_OK(status == cudaSuccess ? status : cask::Sum(in, total.get(), n, stream));
     });
     total.write({-1});
     graph.launch(stream);
