@@ -47,7 +47,7 @@ struct Block {
   std::map<const void*, Bytes> static_shared;
   int votes = 0, barrier_result = 0;
   int turns_until_stall = -1;
-  bool spun = false;  // in its last turn
+  bool spinning = false;  // it has waited for another block, and passed no barrier since
 };
 
 Block* current_block = nullptr;
@@ -128,7 +128,6 @@ bool run_turn(Block& block) {
   blockIdx = dim3(block.index, 0, 0);
   blockDim = block.grid->threads;
   gridDim = block.grid->blocks;
-  block.spun = false;
   const int threads = static_cast<int>(block.threads.size());
   bool ran = false;
   in_order(block.schedule->warps, (threads + 31) / 32,
@@ -141,6 +140,7 @@ bool run_turn(Block& block) {
   if (waiting > 0 && waiting + ended == threads) {
     if (ended > 0) stop("threads wait at a barrier that others have left behind");
     for (Thread& thread : block.threads) thread.state = State::ready;
+    block.spinning = false;
     block.barrier_result = std::exchange(block.votes, 0);
   } else if (!ran) {
     stop("deadlock: the threads of a block wait for different things");
@@ -193,7 +193,7 @@ class Launch {
       if (block->turns_until_stall == 0 && idle_rounds_ < 20) return;
       --block->turns_until_stall;
       const bool ended = run_turn(*block);
-      progress |= !block->spun;
+      progress |= ended || !block->spinning;
       if (!ended) return;
       for (const Thread& thread : block->threads) spare_fibers().push_back(thread.fiber);
       block.reset();
@@ -243,7 +243,7 @@ int barrier(bool vote) {
 }
 
 void pause(bool spinning) {
-  current_block->spun |= spinning;
+  current_block->spinning |= spinning;
   if (spinning || random_bits()() % 8 == 0) wait_as(State::paused);
 }
 
