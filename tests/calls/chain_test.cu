@@ -9,19 +9,54 @@ namespace {
 
 using namespace cask::detail;
 
-/// A scan of `T` with a ring of 2^ring_bits tile states, checked against the CPU.
 template <class T>
-void expect_right_scan(const Stream& stream, Index n, int ring_bits, bool open = false) {
+void expect_right_scan(const Stream& stream, Index n) {
   std::vector<T> items(n), sums(n);
   for (Index i = 0; i < n; ++i) items[i] = static_cast<T>((i * i + n) % 7 - 3);
   running_sums<true>(items, {0, n}, sums);
   const DeviceArray<T> array(items);
-
-  Invocation call("InclusiveSum", stream);
-  const auto pass = sum_pass<ScanKind::inclusive, T>(static_cast<const T*>(array.get()), array.get(), OneRun{{n}});
-  ASSERT_OK(run_chain(call, pass, {n, open, ring_bits}));
+  ASSERT_OK(cask::InclusiveSum(static_cast<const T*>(array.get()), array.get(), n, stream));
   stream.wait();
   ASSERT_TRUE(array.read() == sums) << n << " items";
+}
+
+/// A pass with tiles of one warp, of which each composes one item: long chains then cost little.
+struct TinyPass {
+  struct Tuning {
+    static constexpr int threads = warp_size, blocks_per_multiprocessor = 1, tiles_ahead = 0;
+    using Layout = Chunk<1, 1>;
+  };
+  using Monoid = Lifted<Affine, Compose>;
+  using WarpShared = None;
+
+  Affine* items;  // the total goes after them
+  Index tiles;
+
+  [[nodiscard]] __device__ Monoid monoid() const { return {}; }
+  [[nodiscard]] __device__ cask::detail::Span span() const { return {0, tiles * warp_size}; }
+
+  template <class Link>
+  __device__ void run(const Tuning::Layout& chunk, None&, Link link) const {
+    Affine& own = items[chunk.origin / warp_size];
+    const Monoid::Value before = link(Monoid::lift(own));
+    if (lane_index() == 0) own = Monoid{}(Monoid::lift({}), before).item;
+  }
+  __device__ void finish(const Monoid::Value& total, cask::detail::Span) const { items[tiles] = total.item; }
+};
+
+/// Runs a chain of `tiles` on the smallest ring.
+void expect_right_ring(const Stream& stream, Index tiles, bool open) {
+  std::mt19937_64 random(tiles);
+  std::vector<Affine> items(tiles + 1), expected(tiles + 1);
+  for (Index i = 0; i < tiles; ++i) {
+    randomize(items[i], random);
+    expected[i + 1] = Compose{}(expected[i], items[i]);
+  }
+  const DeviceArray<Affine> array(items);
+  Invocation call("test", stream);
+  ASSERT_OK(run_chain(call, TinyPass{array.get(), tiles}, {tiles * warp_size, open, 9}));
+  stream.wait();
+  EXPECT_EQ(std::memcmp(array.read().data(), expected.data(), expected.size() * sizeof(Affine)), 0);
 }
 
 /// The state that the stream's slot keeps.
@@ -41,14 +76,16 @@ void set_epoch(const Stream& stream, unsigned epoch) {
 
 TEST(Chain, TheEpochWraps) {
   const Stream stream;
-  expect_right_scan<float>(stream, 50000, 16);
+  expect_right_scan<float>(stream, 50000);
   set_epoch(stream, epoch_mask - 2);
-  for (int call = 0; call < 6; ++call) expect_right_scan<float>(stream, 50000 - call, call % 2 == 0 ? 16 : 2);
+  for (int call = 0; call < 6; ++call) expect_right_scan<float>(stream, 50000 - call);
+  set_epoch(stream, epoch_mask - 1);
+  expect_right_ring(stream, 1700, false);
 }
 
 TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
   const Stream stream;
-  expect_right_scan<Index>(stream, 40000, 16);
+  expect_right_scan<Index>(stream, 40000);
   const Buffer state = kept_state(stream);
   std::vector<Word> before((state.bytes - sizeof(Control)) / sizeof(Word)), after(before.size());
   copy_bytes(before.data(), static_cast<Control*>(state.pointer) + 1, before.size() * sizeof(Word));
@@ -70,11 +107,7 @@ TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
 
 TEST(Chain, TheRingOfStatesIsUsedManyTimes) {
   const Stream stream;
-  const Index n = simulated ? 200000 : 5000000;
-  for (const bool open : {false, true}) {
-    expect_right_scan<float>(stream, n, 2, open);
-    expect_right_scan<Index>(stream, n, simulated ? 3 : 6, open);
-  }
+  for (const bool open : {false, true}) expect_right_ring(stream, simulated ? 1200 : 200000, open);
 }
 
 TEST(Chain, CallsOfAllTypesAndSizesShareOneSlot) {
@@ -97,12 +130,14 @@ TEST(Chain, ScratchIsUnderAHundredthOfALargeInput) {
 }
 
 #if defined(CASK_SIMULATOR)
-TEST(Chain, AStalledBlockHoldsUpNoneOfTheSixtyBehindIt) {
+TEST(Chain, SurvivesAStalledBlockWithHundredsOfTilesBehindIt) {
+  using simulator::Order;
   const Stream stream;
-  for (const int stalled_after : {1, 2, 3, 4}) {
-    simulator::schedule() = {false, simulator::Order::reverse, simulator::Order::forward, simulator::Order::forward, 64, 1, stalled_after};
-    expect_right_scan<float>(stream, Index{8192} * 62, 16);
-    expect_right_scan<Index>(stream, Index{4096} * 62, stalled_after == 4 ? 5 : 16);
+  for (const int stalled_block : {1, 31, 40}) {
+    for (int stalled_after = 1; stalled_after <= 7; stalled_after += 2) {
+      simulator::schedule() = {false, Order::random, Order::forward, Order::forward, 70, stalled_block, stalled_after};
+      expect_right_ring(stream, 700, false);
+    }
   }
   simulator::schedule() = {};
 }

@@ -1,5 +1,9 @@
-// Decoupled look-back: one warp finds the total of all tiles before its own, from the nearest finished prefix and the
-// totals of the tiles in between.
+// Look-back on two levels: one warp finds the total of all tiles before its own without walking back over them.
+//
+// Tiles form groups of 32. Each publishes its total; the last of a group publishes the group's total in its place, and
+// later the group's inclusive prefix. A tile folds the totals before it in its group by a fixed tree, and the groups'
+// totals from left to right onto the nearest prefix. Each prefix is the one before it plus one group, so the bits do not
+// depend on which one happened to be finished.
 #pragma once
 
 #include <cask/detail/chain/tile_states.cuh>
@@ -7,76 +11,48 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class Monoid>
-class LookBack {
-  using Value = typename Monoid::Value;
-  static constexpr int room = clamped<int>(8192 / sizeof(Value), 1, 256);
-  static constexpr int window = Monoid::exact ? warp_size : smaller(room, warp_size);  // tiles read at once
-  static constexpr int reach = room / window * window;
+/// Publishes what later tiles need of this one, and returns the total of all before it.
+template <class Monoid, class Value>
+CASK_DEVICE Value look_back(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, unsigned tiles,
+                            const Value& total) {
+  constexpr unsigned groups_in_view = 16;
+  const unsigned lane = lane_index(), place = ticket.tile % group_tiles, first_tile = ticket.tile - place;
+  const bool leads = place == group_tiles - 1;
+  const bool sees_group = lane < smaller(first_tile / group_tiles, groups_in_view);  // the one `lane` + 1 back
+  if (lane == 0 && !leads) states.publish(ticket, Status::total, total);
 
- public:
-  using Shared = Array<Value, Monoid::exact ? 1 : reach>;
-
-  /// Publishes the tile's total, then its prefix, and returns what comes before it.
-  CASK_DEVICE static Value run(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, const Value& total,
-                               Shared& shared) {
-    if (lane_index() == 0) states.publish(ticket, ticket.tile == 0 ? Status::prefix : Status::total, total);
-    if (ticket.tile == 0) return Monoid::identity();
-
-    Value before = Monoid::identity();
-    if constexpr (Monoid::exact) {
-      before = fold_as_found(monoid, states, ticket);
-    } else {
-      before = fold_in_order(monoid, states, ticket, shared);
+  Value neighbour = Monoid::identity(), group = Monoid::identity(), in_group = Monoid::identity();
+  Status of_neighbour = lane < place ? Status::missing : Status::total;
+  Status of_group = first_tile == 0 ? Status::prefix : Status::missing;
+  bool has_neighbours = false, has_groups = false;
+  int nearest = 0;
+  for (;; back_off()) {
+    if (of_neighbour == Status::missing) of_neighbour = states.observe({first_tile + lane, ticket.epoch}, &neighbour);
+    if (!has_groups && sees_group && of_group != Status::prefix) {
+      of_group = states.observe({first_tile - 1 - lane * group_tiles, ticket.epoch}, &group);
     }
-    if (lane_index() == 0) states.publish(ticket, Status::prefix, monoid(before, total));
-    return before;
+    if (!has_neighbours && ballot(of_neighbour == Status::missing) == 0) {
+      has_neighbours = true;
+      in_group = warp_reduce(monoid, neighbour);
+      if (lane == 0 && leads) states.publish(ticket, first_tile == 0 ? Status::prefix : Status::total, monoid(in_group, total));
+    }
+    nearest = first_lane(ballot(of_group == Status::prefix));
+    has_groups = nearest < first_lane(ballot(of_group == Status::missing));
+    if (has_neighbours && has_groups) break;
   }
 
- private:
-  /// Gives lane i the state of the tile `skipped + 1 + i` back, as far as the nearest prefix. Returns that one's lane,
-  /// or 32 if the window has none.
-  CASK_DEVICE static int read_window(const TileStates<Value>& states, Ticket ticket, unsigned skipped, Value* value) {
-    const unsigned back = skipped + 1 + lane_index();
-    const bool exists = lane_index() < window && back <= ticket.tile;
-    Status status = exists ? Status::missing : Status::total;
-    for (int nearest = warp_size;; back_off()) {
-      if (status == Status::missing && lane_index() < nearest) {
-        status = states.observe({ticket.tile - back, ticket.epoch}, value);
-      }
-      nearest = first_lane(ballot(status == Status::prefix));
-      if (first_lane(ballot(status == Status::missing)) >= nearest) return nearest;
-    }
-  }
+  Value before_group = shuffle_from(group, nearest);
+  for (int back = nearest - 1; back >= 0; --back) before_group = monoid(before_group, shuffle_from(group, back));
 
-  CASK_DEVICE static Value fold_as_found(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket) {
-    Value before = Monoid::identity();
-    for (unsigned skipped = 0;; skipped += window) {
-      Value value = Monoid::identity();
-      const int nearest = read_window(states, ticket, skipped, &value);
-      if (lane_index() > nearest) value = Monoid::identity();
-      before = monoid(warp_reduce<warp_size, true>(monoid, value), before);
-      if (nearest < warp_size) return before;
+  if (lane == 0) {
+    if (leads || ticket.tile == tiles - 1) {
+      states.publish(ticket, Status::prefix, monoid(before_group, monoid(in_group, total)));
+    } else if (states.wraps(tiles)) {
+      states.publish(ticket, Status::prefix, total);  // only to say that it has finished looking
     }
   }
-
-  /// Every prefix is the one before it plus one total. Folding left to right from any of them gives the same bits, so
-  /// the result does not depend on which one happened to be finished.
-  CASK_DEVICE static Value fold_in_order(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket,
-                                         Shared& seen) {
-    int farthest = -1;
-    for (int skipped = 0; farthest < 0; skipped = (skipped + window) % reach) {
-      Value value = Monoid::identity();
-      const int nearest = read_window(states, ticket, skipped, &value);
-      if (lane_index() < window) seen[skipped + lane_index()] = value;
-      if (nearest < warp_size) farthest = skipped + nearest;
-    }
-    __syncwarp(all_lanes);
-    Value before = seen[farthest];
-    for (int i = farthest - 1; i >= 0; --i) before = monoid(before, seen[i]);
-    return before;
-  }
-};
+  return monoid(before_group, in_group);
+}
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

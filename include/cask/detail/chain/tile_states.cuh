@@ -1,7 +1,7 @@
 // What tiles tell each other, in memory that is never cleared.
 //
 // A value is cut into 32-bit pieces. Each goes in one word with a tag: the epoch of the call that wrote it, and whether
-// it is the tile's own total or its inclusive prefix. A reader trusts a value only if all its tags are current and
+// it is a total or a prefix. A reader trusts a value only if all its tags are current and
 // agree, so no fence is needed, and whatever the type, no payload can pass for a tag.
 //
 // The states form a ring, so that scratch stays bounded; each lap of it takes an epoch of its own.
@@ -14,6 +14,7 @@ namespace cask::detail {
 inline namespace CASK_BUILD {
 
 constexpr unsigned epoch_mask = (1U << 30) - 1;
+constexpr unsigned group_tiles = warp_size;
 
 enum class Status : unsigned { missing, total, prefix };  // NOLINT(performance-enum-size): it is part of a tag
 
@@ -28,11 +29,13 @@ struct TileStates {
 
   Control* control;  // the words follow it; null in a call of one tile
   unsigned capacity;  // in words: all that earlier calls may have written
-  int ring_bits;
+  int ring_bits;  // at least 9: see await_room
 
   static std::size_t bytes_for(Index tiles, int ring_bits) {
     return sizeof(Control) + smaller(tiles, Index{1} << ring_bits) * stride * sizeof(Word);
   }
+
+  [[nodiscard]] CASK_DEVICE bool wraps(unsigned tiles) const { return tiles > 1U << ring_bits; }
 
   /// The holder of the last of `tickets` starts the next call's epoch.
   [[nodiscard]] CASK_DEVICE Ticket take_ticket(unsigned tiles, unsigned tickets) const {
@@ -43,7 +46,7 @@ struct TileStates {
       store_relaxed(&control->ticket, Word{(ticket.epoch + laps) & epoch_mask} << 32);
       scrub(ticket.epoch, laps, smaller(tiles, 1U << ring_bits));
     }
-    if (ticket.tile < tiles && tiles > 1U << ring_bits) await_room(ticket);
+    if (ticket.tile < tiles && wraps(tiles)) await_room(ticket);
     return ticket;
   }
 
@@ -88,8 +91,9 @@ struct TileStates {
     return (ticket.epoch + (ticket.tile >> ring_bits)) & epoch_mask;
   }
 
-  /// No tile starts before the one a quarter ring back has its prefix. So a tile looks back a quarter at most, and while
-  /// it does, none more than half a ring ahead of it can publish: what it reads is never overwritten.
+  /// No tile starts before the one a quarter ring back has finished looking. So a tile needs to see a quarter and two
+  /// groups back at most, and while it looks, none more than a half and a group ahead can publish. With at least 16
+  /// groups in the ring, what it needs is never overwritten.
   CASK_DEVICE void await_room(Ticket ticket) const {
     const unsigned quarter = 1U << (ring_bits - 2);
     if (ticket.tile >= quarter) static_cast<void>(await_prefix({ticket.tile - quarter, ticket.epoch}));

@@ -43,12 +43,23 @@ CASK_DEVICE Span count_below(Index count, Span limits, Value value) {
   return {first.low, larger(first.low, second.low)};
 }
 
+/// How far an end can be from a chunk's origin before its distance no longer matters.
+constexpr unsigned far_away = 1U << 16;
+
 template <class Offsets>
 struct OffsetBounds {
   Offsets offsets;
 
   CASK_DEVICE Index operator[](Index k) const { return static_cast<Index>(read(offsets, k)); }
   CASK_DEVICE void prefetch(Index first, int count) const { prefetch_items(offsets, first, count); }
+
+  /// The distance from `origin` to the end of segment `first + k`, in as few instructions as the offsets' type allows.
+  [[nodiscard]] CASK_DEVICE int end_from(Index origin, Index first, int k) const {
+    using Unsigned = std::conditional_t<sizeof(item_t<Offsets>) == 8, std::uint64_t, unsigned>;
+    const Unsigned distance = static_cast<Unsigned>(read(offsets, first + k + 1)) - static_cast<Unsigned>(origin);
+    return static_cast<int>(smaller<Unsigned>(distance, far_away));
+  }
+  [[nodiscard]] CASK_DEVICE bool is_empty(Index k) const { return read(offsets, k) == read(offsets, k + 1); }
 
   /// Those of `count` segments that start within `items`. A whole warp calls this and the next.
   [[nodiscard]] CASK_DEVICE Span starting_in(Index count, Span items) const {
@@ -66,6 +77,12 @@ struct RowBounds {
 
   CASK_DEVICE Index operator[](Index k) const { return k * length; }
   CASK_DEVICE void prefetch(Index, int) const {}
+
+  [[nodiscard]] CASK_DEVICE int end_from(Index origin, Index first, int k) const {
+    return static_cast<int>(smaller<Index>((first + 1) * length - origin, far_away)) +
+           k * static_cast<int>(smaller<Index>(length, far_away));
+  }
+  [[nodiscard]] CASK_DEVICE bool is_empty(Index) const { return length == 0; }
 
   [[nodiscard]] CASK_DEVICE Span starting_in(Index, Span items) const {
     if (items.begin >= items.end) return {0, 0};

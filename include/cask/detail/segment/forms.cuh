@@ -100,7 +100,7 @@ class Form<Rows> : public FormBase {
 
   void debug(Invocation&, Index) const {}
   [[nodiscard]] RowBounds bounds() const { return {length_}; }
-  [[nodiscard]] Index known_items() const { return detail::known_items(segments_) * length_; }
+  [[nodiscard]] Index known_items() const { return detail::known_items({segments_.capacity * length_, nullptr, segments_.device_bytes}); }
   [[nodiscard]] ChainSize items() const { return {segments_.capacity * length_, segments_.device_bytes != 0}; }
   [[nodiscard]] Index longest() const { return length_; }
 

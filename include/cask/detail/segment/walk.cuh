@@ -63,12 +63,7 @@ class SegmentWalk {
   }
 
  private:
-  CASK_DEVICE Value& value_at(int place) const { return shared_.values[place + place / LaneItems]; }
-
-  /// Where a segment's bound lies in `chunk`; past its end if it is further on.
-  CASK_DEVICE static int place_of(Index bound, const Blocked& chunk) {
-    return static_cast<int>(clamped<Index>(bound - chunk.origin, chunk.begin, chunk_items + 1));
-  }
+  CASK_DEVICE Value& value_at(unsigned place) const { return shared_.values[place + place / LaneItems]; }
 
   CASK_DEVICE Value close_segments(const Blocked& chunk, const Value& open, Index* next_end) {
     if (lane_index() == 0 && chunk.origin + 2 * chunk_items <= share_.items.end) {
@@ -81,7 +76,7 @@ class SegmentWalk {
     } else {
       stage(chunk);
     }
-    const Index closing = mark_ends(chunk);
+    const int closing = mark_ends(chunk);
     *next_end = segment_ + closing < share_.segments.end ? bounds_[segment_ + closing + 1] : largest_index;
     const Marks<Blocked> last_items = shared_.last_items.take();
 
@@ -131,40 +126,42 @@ class SegmentWalk {
   }
 
   /// Marks the last item of each segment that ends in the chunk, and returns how many end there.
-  [[nodiscard]] CASK_DEVICE Index mark_ends(const Blocked& chunk) const {
+  [[nodiscard]] CASK_DEVICE int mark_ends(const Blocked& chunk) const {
     constexpr int batch = ends_at_once * warp_size;
-    for (Index first = segment_;; first += batch) {
-      const int left = static_cast<int>(smaller<Index>(share_.segments.end - first, 4 * batch));
-      if (lane_index() == 0 && left == 4 * batch) bounds_.prefetch(first + 2 * batch, 2 * batch);
+    const int left = static_cast<int>(smaller<Index>(share_.segments.end - segment_, Index{1} << 30));
+    for (int first = 0;; first += batch) {
+      if (lane_index() == 0 && first + 4 * batch <= left) bounds_.prefetch(segment_ + first + 2 * batch, 2 * batch);
       int ends[ends_at_once];
       CASK_UNROLL
       for (int j = 0; j < ends_at_once; ++j) {
-        const int k = j * warp_size + lane_index();
-        ends[j] = k < left ? place_of(bounds_[first + 1 + k], chunk) : chunk_items + 1;
+        const int k = first + j * warp_size + lane_index();
+        ends[j] = k < left ? bounds_.end_from(chunk.origin, segment_, k) : far_away;
       }
       CASK_UNROLL
       for (int j = 0; j < ends_at_once; ++j) {
-        if (ends[j] > chunk.begin && ends[j] <= chunk.end) shared_.last_items.mark(ends[j] - 1);
-        const int found = first_lane(ballot(ends[j] > chunk.end));
-        if (found < warp_size) return first - segment_ + (j * warp_size + found);
+        if (chunk.holds(ends[j] - 1)) shared_.last_items.mark(ends[j] - 1);
+        const unsigned beyond = ballot(ends[j] > chunk.end);
+        if (beyond != 0) return first + j * warp_size + first_lane(beyond);
       }
     }
   }
 
-  CASK_DEVICE void write_totals(const Blocked& chunk, Index closing) {
-    const Index stop = segment_ + closing;
-    for (Index segment = segment_ + lane_index(); segment < stop; segment += warp_size) {
-      const Span span{bounds_[segment], bounds_[segment + 1]};
-      const int end = place_of(span.end, chunk);
+  CASK_DEVICE void write_totals(const Blocked& chunk, int closing) {
+    const auto total_of = [&](int k) {
+      const int last = bounds_.end_from(chunk.origin, segment_, k) - 1;
       Value total = Monoid::identity();
-      if (span.end > span.begin && end > chunk.begin) total = value_at(end - 1);
-      if (segment == share_.segments.begin) {
-        shared_.first_total[0] = total;
-      } else {
-        fold_.finish(segment, total, span);
-      }
+      if (!bounds_.is_empty(segment_ + k) && chunk.holds(last)) total = value_at(last);
+      return total;
+    };
+    int k = lane_index();
+    if (k == 0 && closing > 0 && segment_ == share_.segments.begin) {
+      shared_.first_total[0] = total_of(0);
+      k += warp_size;
     }
-    segment_ = stop;
+    for (; k < closing; k += warp_size) {
+      fold_.finish(segment_ + k, total_of(k), {bounds_[segment_ + k], bounds_[segment_ + k + 1]});
+    }
+    segment_ += closing;
   }
 
   const In& in_;

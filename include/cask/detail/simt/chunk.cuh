@@ -46,6 +46,10 @@ struct Chunk {
   [[nodiscard]] CASK_DEVICE bool holds(int place) const {
     return static_cast<unsigned>(place - begin) < static_cast<unsigned>(end - begin);
   }
+
+  /// Of this lane's places in `row`.
+  [[nodiscard]] CASK_DEVICE bool holds_all(int row) const { return place(row) >= begin && place(row, Width) <= end; }
+  [[nodiscard]] CASK_DEVICE bool holds_any(int row) const { return place(row, Width) > begin && place(row) < end; }
 };
 
 /// Calls `body(held)`, where `held(row, i)` tells whether this lane has that item. A full chunk gets code of its own.
@@ -74,11 +78,7 @@ class Fragment {
   /// Whether whole vectors can be moved between `items` and this chunk. Its origin must be a multiple of its width.
   template <class Iterator>
   CASK_DEVICE static bool vectorizes(const Iterator& items, const Chunk& chunk) {
-    if constexpr (may_vectorize<Iterator>) {
-      return chunk.full() && reinterpret_cast<std::uintptr_t>(items) % vector_bytes == 0;
-    } else {
-      return false;
-    }
+    return chunk.full() && is_aligned(items);
   }
 
   template <Reuse Hint = Reuse::likely, class In>
@@ -87,10 +87,18 @@ class Fragment {
     const Index first = chunk.origin + Chunk::place(0);
     CASK_UNROLL
     for (int row = 0; row < Chunk::rows; ++row) {
+      if (is_aligned(in) && chunk.holds_all(row)) {
+        load_row<Hint>(row, in, chunk);
+        continue;
+      }
       Array<T, Chunk::width> items;
       CASK_UNROLL
-      for (int i = 0; i < Chunk::width; ++i) {
-        items[i] = chunk.holds(Chunk::place(row, i)) ? read(in, first + (row * Chunk::row_items + i)) : blank<T>();
+      for (int i = 0; i < Chunk::width; ++i) items[i] = blank<T>();
+      if (Chunk::width <= 2 || chunk.holds_any(row)) {
+        CASK_UNROLL
+        for (int i = 0; i < Chunk::width; ++i) {
+          if (chunk.holds(Chunk::place(row, i))) items[i] = read(in, first + (row * Chunk::row_items + i));
+        }
       }
       set_row(row, items);
     }
@@ -98,24 +106,16 @@ class Fragment {
 
   /// Needs `vectorizes(in, chunk)`.
   template <Reuse Hint = Reuse::likely, class In>
-  CASK_DEVICE void load_vectors([[maybe_unused]] const In& in, [[maybe_unused]] const Chunk& chunk) {
-    if constexpr (may_vectorize<In>) {
-      const auto* first = reinterpret_cast<const char*>(in + chunk.origin + Chunk::place(0));
-      CASK_UNROLL
-      for (int row = 0; row < Chunk::rows; ++row) {
-        CASK_UNROLL
-        for (int byte = 0; byte < row_bytes; byte += vector_bytes) {
-          load_words<vector_bytes, Hint>(first + row * warp_size * row_bytes + byte, &words_[row][byte / 4]);
-        }
-      }
-    }
+  CASK_DEVICE void load_vectors(const In& in, const Chunk& chunk) {
+    CASK_UNROLL
+    for (int row = 0; row < Chunk::rows; ++row) load_row<Hint>(row, in, chunk);
   }
 
   template <Reuse Hint = Reuse::likely, class Out>
   CASK_DEVICE void store_row(int row, const Out& out, const Chunk& chunk) const {
     const Index first = chunk.origin + Chunk::place(0) + row * Chunk::row_items;
     if constexpr (may_vectorize<Out>) {
-      if (vectorizes(out, chunk)) {
+      if (is_aligned(out) && chunk.holds_all(row)) {
         CASK_UNROLL
         for (int byte = 0; byte < row_bytes; byte += vector_bytes) {
           store_words<vector_bytes, Hint>(reinterpret_cast<char*>(out + first) + byte, &words_[row][byte / 4]);
@@ -123,6 +123,7 @@ class Fragment {
         return;
       }
     }
+    if (!chunk.holds_any(row)) return;
     CASK_UNROLL
     for (int i = 0; i < Chunk::width; ++i) {
       if (chunk.holds(Chunk::place(row, i))) write(out, first + i, (*this)(row, i));
@@ -153,6 +154,26 @@ class Fragment {
   }
 
  private:
+  template <class Iterator>
+  CASK_DEVICE static bool is_aligned([[maybe_unused]] const Iterator& items) {
+    if constexpr (may_vectorize<Iterator>) {
+      return reinterpret_cast<std::uintptr_t>(items) % vector_bytes == 0;
+    } else {
+      return false;
+    }
+  }
+
+  template <Reuse Hint, class In>
+  CASK_DEVICE void load_row([[maybe_unused]] int row, [[maybe_unused]] const In& in, [[maybe_unused]] const Chunk& chunk) {
+    if constexpr (may_vectorize<In>) {
+      const auto* first = reinterpret_cast<const char*>(in + chunk.origin + Chunk::place(0));
+      CASK_UNROLL
+      for (int byte = 0; byte < row_bytes; byte += vector_bytes) {
+        load_words<vector_bytes, Hint>(first + row * warp_size * row_bytes + byte, &words_[row][byte / 4]);
+      }
+    }
+  }
+
   unsigned words_[Chunk::rows][row_words];
 };
 

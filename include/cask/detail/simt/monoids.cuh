@@ -5,7 +5,6 @@
 //   lift(item), lower(value)
 //   operator()(earlier, later)
 //   commutative           whether operands may be reordered
-//   exact                 whether they may be regrouped at will without changing a bit
 #pragma once
 
 #include <cask/detail/simt/intrinsics.cuh>
@@ -20,7 +19,6 @@ struct Numeric {
   using Item = T;
   using Value = T;
   static constexpr bool commutative = true;
-  static constexpr bool exact = std::is_integral_v<T>;
 
   Op op;
 
@@ -58,7 +56,6 @@ struct Lifted {
   using Item = T;
   using Value = Maybe<T>;
   static constexpr bool commutative = false;
-  static constexpr bool exact = false;
 
   mutable Op op;
 
@@ -90,7 +87,6 @@ struct FirstExtreme {
   using Item = T;
   using Value = Indexed<T>;
   static constexpr bool commutative = false;
-  static constexpr bool exact = true;
 
   CASK_HOST_DEVICE static Value identity() { return {blank<T>(), -1}; }
 
@@ -111,7 +107,6 @@ template <class Inner, class Heads = bool>
 struct Segmented {
   using Value = Open<typename Inner::Value, Heads>;
   static constexpr bool commutative = false;
-  static constexpr bool exact = Inner::exact;
 
   Inner inner;
 

@@ -41,17 +41,17 @@ CASK_DEVICE int first_lane(unsigned lanes) { return __popc(~lanes & (lanes - 1))
 
 CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
 
-/// Every lane gets the total of its group of `Lanes`, folded in lane order or, if `Backwards`, against it.
-template <int Lanes = warp_size, bool Backwards = false, class Monoid>
+/// Every lane gets the total of its group of `Lanes`, folded in lane order.
+template <int Lanes = warp_size, class Monoid>
 CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value) {
   using Value = typename Monoid::Value;
-  if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && Monoid::exact && sizeof(Value) <= 4) {
+  if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && std::is_integral_v<Value> && sizeof(Value) <= 4) {
     return static_cast<Value>(warp_add(static_cast<unsigned>(value)));
   } else {
     CASK_UNROLL
     for (int distance = 1; distance < Lanes; distance *= 2) {
       const Value other = shuffle_xor(value, distance);
-      const bool other_first = !Monoid::commutative && ((lane_index() & distance) != 0) != Backwards;
+      const bool other_first = !Monoid::commutative && (lane_index() & distance) != 0;
       value = monoid(either(other_first, other, value), either(other_first, value, other));
     }
     return value;
