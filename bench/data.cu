@@ -1,11 +1,11 @@
 // The benchmark's inputs, made on the device, and the comparison of its outputs.
 #include <algorithm>
+#include <cask/detail/sort/sample_sort.cuh>
 #include <cask/scan.cuh>
 #include <cmath>
 #include <random>
 
 #include "row.hpp"
-#include "sampling.cuh"
 #include "timing.hpp"
 
 namespace bench {
@@ -25,6 +25,15 @@ __device__ u64 segment_of(Index i, const Problem& p) {
   int low = 0, high = p.segments;
   while (high - low > 1) (offsets[(low + high) / 2] <= i ? low : high) = (low + high) / 2;
   return low;
+}
+
+/// Whether item `i` is in one of the samples that a sort of `n` items would take with one fixed seed, or evenly spaced.
+__device__ bool is_sampled(Index i, Index n) {
+  for (int samples = 512; samples <= 4096 && samples <= n; samples *= 2) {
+    const int stretch = static_cast<int>(((i + 1) * samples - 1) / n);
+    if (i == stretch * n / samples || i == cask::detail::Sampling{}.position(stretch, samples, static_cast<int>(n))) return true;
+  }
+  return false;
 }
 
 __device__ u64 integer_at(Index i, Input input, const Problem& p) {

@@ -51,10 +51,8 @@ Table all_contenders() {
   add_cask_reductions(table);
   add_cask_scans(table);
   add_cask_segments(table);
-#if !defined(BENCH_NO_SORTS)
   add_cask_sorts(table);
   add_cask_segment_sorts(table);
-#endif
   add_toolkit_peers(&table);
 #if defined(BENCH_HAS_NEWEST_CUB)
   add_newest_peers(&table);

@@ -1,4 +1,4 @@
-// Reductions and scans of many segments at once, at the same speed whatever their lengths.
+// Reductions, scans and sorts of many segments at once, at the same speed whatever their lengths.
 //
 // `offsets` is a device pointer or iterator to num_segments + 1 rising integers, or Rows(length), or
 // Ranges(begins, ends). The reductions write one output for each segment, by the rules of their whole-array forms.
@@ -6,6 +6,8 @@
 
 #include <cask/core.hpp>
 #include <cask/detail/segment/dispatch.cuh>
+#include <cask/detail/segment/sort_dispatch.cuh>
+#include <cask/order.hpp>
 #include <cask/segments.hpp>
 
 namespace cask {
@@ -56,6 +58,54 @@ cudaError_t SegmentInclusiveSum(In in, Out out, Segments offsets, Count num_segm
 template <class In, class Out, class Segments>
 cudaError_t SegmentExclusiveSum(In in, Out out, Segments offsets, Count num_segments, const Options& options = {}) {
   return detail::segment_scan<detail::ScanKind::exclusive>("SegmentExclusiveSum", in, out, offsets, num_segments, options);
+}
+
+/// Sorts each segment of an array of `n` items into the same places of `out`, by the rules of RadixSort.
+template <class In, class Out, class Segments>
+cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_segments, Order order, const Options& options = {}) {
+  return detail::segment_sort("SegmentSort", detail::sort_arrays(in, out), n, offsets, num_segments, detail::None{}, order, options);
+}
+template <class In, class Out, class Segments>
+cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_segments, const Options& options = {}) {
+  return cask::SegmentSort(in, out, n, offsets, num_segments, ascending, options);
+}
+
+template <class Keys, class OutKeys, class Values, class OutValues, class Segments>
+cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Segments offsets,
+                             Count num_segments, Order order, const Options& options = {}) {
+  const auto arrays = detail::sort_arrays(keys, out_keys, values, out_values);
+  return detail::segment_sort("SegmentSortPairs", arrays, n, offsets, num_segments, detail::None{}, order, options);
+}
+template <class Keys, class OutKeys, class Values, class OutValues, class Segments>
+cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Segments offsets,
+                             Count num_segments, const Options& options = {}) {
+  return cask::SegmentSortPairs(keys, out_keys, values, out_values, n, offsets, num_segments, ascending, options);
+}
+
+/// Indices count from the segment's start.
+template <class Keys, class OutIndices, class Segments>
+cudaError_t SegmentArgSort(Keys keys, OutIndices out_indices, Count n, Segments offsets, Count num_segments, Order order,
+                           const Options& options = {}) {
+  const auto arrays = detail::sort_arrays(keys, detail::None{}, detail::OwnIndices{}, out_indices);
+  return detail::segment_sort("SegmentArgSort", arrays, n, offsets, num_segments, detail::None{}, order, options);
+}
+template <class Keys, class OutIndices, class Segments>
+cudaError_t SegmentArgSort(Keys keys, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
+                           const Options& options = {}) {
+  return cask::SegmentArgSort(keys, out_indices, n, offsets, num_segments, ascending, options);
+}
+
+/// TopK of each segment, into `k` slots for each. Slots past a segment's length get the index -1 and no value.
+template <class In, class OutValues, class OutIndices, class Segments>
+cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
+                        std::int64_t k, Order order, const Options& options = {}) {
+  const auto arrays = detail::sort_arrays(in, out_values, detail::OwnIndices{}, out_indices);
+  return detail::segment_sort("SegmentTopK", arrays, n, offsets, num_segments, k, order, options);
+}
+template <class In, class OutValues, class OutIndices, class Segments>
+cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
+                        std::int64_t k, const Options& options = {}) {
+  return cask::SegmentTopK(in, out_values, out_indices, n, offsets, num_segments, k, descending, options);
 }
 
 }  // namespace CASK_BUILD

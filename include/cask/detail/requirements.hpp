@@ -59,6 +59,21 @@ struct Assignable {
 template <class Out, class T>
 struct Writable : std::conjunction<Assignable<Out, T>, Converts<T, output_t<Out, T>>> {};
 
+template <class In, class Out>
+struct Copyable : std::conjunction<Readable<In>, Writable<Out, item_t<In>>> {};
+
+template <class T>
+struct Number {
+  static constexpr bool value = is_number<T> && sizeof(T) <= 8;
+  static_assert(value, "cask: this call needs integers or floats of up to 64 bits; MergeSort takes any type");
+};
+
+template <class T>
+struct Integer {
+  static constexpr bool value = std::is_integral_v<T>;
+  static_assert(value, "cask: buckets and bins must be given by integers; Histogram takes floats");
+};
+
 template <class Out>
 struct HoldsIntegers {
   static constexpr bool value = std::is_integral_v<output_t<Out, Index>>;

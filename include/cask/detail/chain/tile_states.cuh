@@ -22,6 +22,9 @@ struct Ticket {
   unsigned tile, epoch;
 };
 
+/// Whose state is meant: a tile's, or that of the group that it ends.
+enum class Of : unsigned char { tile, group };
+
 template <class Value>
 struct TileStates {
   static constexpr int words = words_in<Value>;
@@ -32,7 +35,7 @@ struct TileStates {
   int ring_bits;  // at least 9: see await_room
 
   static std::size_t bytes_for(Index tiles, int ring_bits) {
-    return sizeof(Control) + smaller(tiles, Index{1} << ring_bits) * stride * sizeof(Word);
+    return sizeof(Control) + states_before(static_cast<unsigned>(smaller(tiles, Index{1} << ring_bits))) * stride * sizeof(Word);
   }
 
   [[nodiscard]] CASK_DEVICE bool wraps(unsigned tiles) const { return tiles > 1U << ring_bits; }
@@ -44,25 +47,25 @@ struct TileStates {
     if (ticket.tile == tickets - 1) {
       const unsigned laps = ((tiles - 1) >> ring_bits) + 1;
       store_relaxed(&control->ticket, Word{(ticket.epoch + laps) & epoch_mask} << 32);
-      scrub(ticket.epoch, laps, smaller(tiles, 1U << ring_bits));
+      scrub(ticket.epoch, laps, states_before(smaller(tiles, 1U << ring_bits)));
     }
     if (ticket.tile < tiles && wraps(tiles)) await_room(ticket);
     return ticket;
   }
 
-  CASK_DEVICE void publish(Ticket ticket, Status status, const Value& value) const {
+  CASK_DEVICE void publish(Of owner, Ticket ticket, Status status, const Value& value) const {
     unsigned pieces[words] = {};
     memcpy(pieces, &value, sizeof(Value));
     const Word tag = Word{epoch_of(ticket) << 2 | static_cast<unsigned>(status)} << 32;
     CASK_UNROLL
-    for (int i = 0; i < words; ++i) store_relaxed(words_of(ticket.tile) + i, tag | pieces[i]);
+    for (int i = 0; i < words; ++i) store_relaxed(words_of(owner, ticket.tile) + i, tag | pieces[i]);
   }
 
-  CASK_DEVICE Status observe(Ticket ticket, Value* value) const {
+  CASK_DEVICE Status observe(Of owner, Ticket ticket, Value* value) const {
     Word seen[words];
     CASK_UNROLL
-    for (int i = 0; i + 1 < words; i += 2) load_relaxed_pair(words_of(ticket.tile) + i, seen + i);
-    if constexpr (words % 2 != 0) seen[words - 1] = load_relaxed(words_of(ticket.tile) + words - 1);
+    for (int i = 0; i + 1 < words; i += 2) load_relaxed_pair(words_of(owner, ticket.tile) + i, seen + i);
+    if constexpr (words % 2 != 0) seen[words - 1] = load_relaxed(words_of(owner, ticket.tile) + words - 1);
 
     const auto tag = static_cast<unsigned>(seen[0] >> 32);
     bool current = tag >> 2 == epoch_of(ticket);
@@ -78,14 +81,16 @@ struct TileStates {
 
   [[nodiscard]] CASK_DEVICE Value await_prefix(Ticket ticket) const {
     Value value = blank<Value>();
-    while (observe(ticket, &value) != Status::prefix) back_off();
+    while (observe(Of::tile, ticket, &value) != Status::prefix) back_off();
     return value;
   }
 
  private:
+  CASK_HOST_DEVICE static unsigned states_before(unsigned tile) { return tile + tile / group_tiles; }
+
   [[nodiscard]] CASK_DEVICE Word* first_word() const { return reinterpret_cast<Word*>(control + 1); }
-  [[nodiscard]] CASK_DEVICE Word* words_of(unsigned tile) const {
-    return first_word() + static_cast<std::size_t>(tile & ((1U << ring_bits) - 1)) * stride;
+  [[nodiscard]] CASK_DEVICE Word* words_of(Of owner, unsigned tile) const {
+    return first_word() + std::size_t{states_before(tile & ((1U << ring_bits) - 1)) + (owner == Of::group ? 1 : 0)} * stride;
   }
   [[nodiscard]] CASK_DEVICE unsigned epoch_of(Ticket ticket) const {
     return (ticket.epoch + (ticket.tile >> ring_bits)) & epoch_mask;
@@ -100,11 +105,11 @@ struct TileStates {
   }
 
   /// Each epoch zeroes one word in turn, unless this call writes it anyway. So no tag lives until its epoch comes again.
-  CASK_DEVICE void scrub(unsigned epoch, unsigned laps, unsigned tiles_in_use) const {
+  CASK_DEVICE void scrub(unsigned epoch, unsigned laps, unsigned states_in_use) const {
     CASK_NO_UNROLL
     for (unsigned lap = 0; lap < laps; ++lap) {
       const unsigned word = (epoch + lap) % capacity;
-      if (word / stride >= tiles_in_use || word % stride >= words) store_relaxed(first_word() + word, 0);
+      if (word / stride >= states_in_use || word % stride >= words) store_relaxed(first_word() + word, 0);
     }
   }
 };

@@ -49,6 +49,11 @@ class Arguments {
     if constexpr (std::is_pointer_v<In>) add(region(name, in, items), false, nullptr);
   }
 
+  /// A count that is still read after outputs have been written, and so must lie outside them.
+  void reads_late(const char* name, const Extent& n) {
+    if (n.device_bytes != 0 && examines_pointers()) regions_[region_count_++] = {name, n.on_device, 1, n.device_bytes, 1};
+  }
+
   /// An output, which may be the very array that was named `in_place_of`, and must overlap no other.
   template <class Out>
   void writes(const char* name, const Out& out, Index items, const char* in_place_of = nullptr) {
@@ -127,7 +132,7 @@ class Arguments {
     regions_[region_count_++] = added;
   }
 
-  Region regions_[8];  // the longest call has six arrays and a workspace
+  Region regions_[10];  // the longest call has six arrays, two counts and a workspace
   int region_count_ = 0;
 };
 

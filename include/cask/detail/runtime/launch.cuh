@@ -47,7 +47,8 @@ KernelFacts kernel_facts(Invocation& call) {
 
   KernelFacts facts;
   const auto* function = reinterpret_cast<const void*>(kernel_entry<Kernel>);
-  if (!call.check(read_kernel_facts(function, Kernel::threads, sizeof(typename Kernel::Shared), &facts))) return {};
+  const auto most_shared = smaller<std::size_t>(sizeof(typename Kernel::Shared), call.context().device.shared_bytes_per_block);
+  if (!call.check(read_kernel_facts(function, Kernel::threads, most_shared, &facts))) return {};
   const int word = facts.blocks_per_multiprocessor * 2 + (facts.awaits_previous_kernel ? 1 : 0);
   entry.store(key | static_cast<std::uint64_t>(word), std::memory_order_release);
   return facts;
@@ -59,8 +60,9 @@ Index full_grid(Invocation& call) {
   return Index{kernel_facts<Kernel>(call).blocks_per_multiprocessor} * call.context().device.multiprocessors;
 }
 
+/// `shared_bytes` may leave out the end of `Shared`.
 template <class Kernel>
-void launch(Invocation& call, const Kernel& kernel, Index blocks) {
+void launch(Invocation& call, const Kernel& kernel, Index blocks, std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
   const KernelFacts facts = kernel_facts<Kernel>(call);
   if (!call.ok()) return;
 
@@ -72,7 +74,7 @@ void launch(Invocation& call, const Kernel& kernel, Index blocks) {
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(blocks));
   config.blockDim = dim3(Kernel::threads);
-  config.dynamicSmemBytes = sizeof(typename Kernel::Shared);
+  config.dynamicSmemBytes = shared_bytes;
   config.stream = call.stream();
   config.attrs = &overlap;
   config.numAttrs = facts.awaits_previous_kernel && call.context().device.overlaps_launches ? 1 : 0;

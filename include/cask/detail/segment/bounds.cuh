@@ -1,47 +1,10 @@
 // Where segments lie, as kernels see it. Segment k covers [bounds[k], bounds[k + 1]).
 #pragma once
 
-#include <cask/detail/simt/chunk.cuh>
+#include <cask/detail/simt/search.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
-
-/// A search by a whole warp for the first index in a range at which a test fails. Each round narrows the range 32 times.
-/// If the test is not monotonic it still ends, somewhere in the range.
-struct WarpSearch {
-  Index low, high;
-
-  [[nodiscard]] CASK_DEVICE bool done() const { return low >= high; }
-
-  template <class Test>
-  [[nodiscard]] CASK_DEVICE bool probe(Test test) const {
-    const Index index = low + (lane_index() + 1) * step() - 1;
-    return !done() && index < high && test(index);
-  }
-
-  CASK_DEVICE void narrow(bool passed) {
-    const Index stride = step();
-    low += __popc(ballot(passed)) * stride;
-    high = smaller(high, low + stride - 1);
-  }
-
- private:
-  [[nodiscard]] CASK_DEVICE Index step() const { return (high - low + warp_size - 1) >> 5; }
-};
-
-/// How many of the first `count` values of the rising `value(k)` are below each end of `limits`. The two searches wait
-/// for memory together.
-template <class Value>
-CASK_DEVICE Span count_below(Index count, Span limits, Value value) {
-  WarpSearch first{0, count}, second{0, count};
-  while (!first.done() || !second.done()) {
-    const bool first_passed = first.probe([&](Index k) { return value(k) < limits.begin; });
-    const bool second_passed = second.probe([&](Index k) { return value(k) < limits.end; });
-    first.narrow(first_passed);
-    second.narrow(second_passed);
-  }
-  return {first.low, larger(first.low, second.low)};
-}
 
 /// How far an end can be from a chunk's origin before its distance no longer matters.
 constexpr unsigned far_away = 1U << 16;
@@ -91,6 +54,24 @@ struct RowBounds {
   [[nodiscard]] CASK_DEVICE Span ending_in(Index, Index, Span steps) const {
     return {steps.begin / (length + 1), steps.end / (length + 1)};
   }
+};
+
+/// Segments one at a time, for engines that do not need them side by side.
+template <class Begins, class Ends>
+struct ListedSpans {
+  Begins begins;
+  Ends ends;
+  Index ends_shift;  // 1 where both are one array of offsets
+
+  CASK_DEVICE Span operator()(Index k) const {
+    return {static_cast<Index>(read(begins, k)), static_cast<Index>(read(ends, k + ends_shift))};
+  }
+};
+
+struct RowSpans {
+  Index length;
+
+  CASK_DEVICE Span operator()(Index k) const { return {k * length, (k + 1) * length}; }
 };
 
 /// The items from the first segment's start to the last one's end.

@@ -1,4 +1,5 @@
 // The three ways to describe segments, on the host. A form checks its description, and gives the engines
+//   spans(), where each segment really lies
 //   bounds(), and gather(items) through which to reach the items
 //   known_items(), items(), longest()
 //   scratch(), and prepare(), which runs any pass that has to come first
@@ -19,28 +20,27 @@ struct IntegerOffsets {
 };
 
 /// For CASK_DEBUG: k if segment k is bad.
-template <class Begins, class Ends>
+template <class Spans>
 struct BadSegment {
-  Begins begins;
-  Ends ends;
-  Index ends_shift, limit;
+  Spans spans;
+  Index limit;
 
   CASK_DEVICE Index operator()(Index k) const {
-    const auto begin = static_cast<Index>(read(begins, k)), end = static_cast<Index>(read(ends, k + ends_shift));
-    return begin < 0 || end < begin || end > limit ? k : largest_index;
+    const Span span = spans(k);
+    return span.begin < 0 || span.end < span.begin || span.end > limit ? k : largest_index;
   }
 };
 
 /// With CASK_DEBUG, refuses the first segment that runs backwards or leaves [0, limit].
-template <class Begins, class Ends>
-void check_segments(Invocation& call, const Count& count, BadSegment<Begins, Ends> test) {
+template <class Spans>
+void check_segments(Invocation& call, const Count& count, BadSegment<Spans> test) {
   if (!call.debugging()) return;
   const HostResult<Index> first_bad;
   const Generated<Index, decltype(test)> verdicts{{}, test};
   if (!call.check(detail::extreme<Minimum>("CASK_DEBUG", WholeArray(count), verdicts, first_bad, call.stream()))) return;
   if (!call.check(first_bad.wait()) || first_bad.value() == largest_index) return;
   const auto k = static_cast<long long>(first_bad.value());
-  if (test.ends_shift != 0) {
+  if (test.spans.ends_shift != 0) {
     call.refuse("offsets[%lld] and offsets[%lld] are out of order or out of range; offsets must not fall, and must lie "
                 "within the array", k, k + 1);
   } else {
@@ -51,7 +51,9 @@ void check_segments(Invocation& call, const Count& count, BadSegment<Begins, End
 /// What the forms have in common, and what most of them answer.
 class FormBase {
  public:
-  FormBase(Invocation& call, const Count& count) : count_(count), segments_(call.count("num_segments", count)) {}
+  FormBase(Invocation& call, const Count& count) : count_(count), segments_(call.count("num_segments", count)) {
+    call.reads_late("num_segments", segments_);
+  }
 
   [[nodiscard]] const Extent& segments() const { return segments_; }
   [[nodiscard]] Index known_items() const { return first_item(segments_.capacity); }
@@ -73,14 +75,17 @@ class FormBase {
 template <class Offsets>
 class Form : public FormBase {
  public:
+  using Spans = ListedSpans<Offsets, Offsets>;
+
   Form(Invocation& call, const Offsets& offsets, const Count& count) : FormBase(call, count), offsets_(offsets) {
     const Index known = detail::known_items(segments_);
     call.reads("offsets", offsets, known == 0 ? 0 : saturated_sum(known, 1));
   }
 
   void debug(Invocation& call, Index limit) const {
-    check_segments(call, count_, BadSegment<Offsets, Offsets>{offsets_, offsets_, 1, limit});
+    check_segments(call, count_, BadSegment<Spans>{spans(), limit});
   }
+  [[nodiscard]] Spans spans() const { return {offsets_, offsets_, 1}; }
   [[nodiscard]] OffsetBounds<Offsets> bounds() const { return {offsets_}; }
 
  private:
@@ -90,6 +95,8 @@ class Form : public FormBase {
 template <>
 class Form<Rows> : public FormBase {
  public:
+  using Spans = RowSpans;
+
   Form(Invocation& call, const Rows& rows, const Count& count) : FormBase(call, count), length_(rows.length) {
     if (length_ < 0 || length_ >= largest_index / larger<Index>(segments_.capacity, 1)) {
       call.refuse("Rows has length %lld; it must not be negative, nor the matrix have 2^63 items",
@@ -99,6 +106,7 @@ class Form<Rows> : public FormBase {
   }
 
   void debug(Invocation&, Index) const {}
+  [[nodiscard]] Spans spans() const { return {length_}; }
   [[nodiscard]] RowBounds bounds() const { return {length_}; }
   [[nodiscard]] Index known_items() const { return detail::known_items({segments_.capacity * length_, nullptr, segments_.device_bytes}); }
   [[nodiscard]] ChainSize items() const { return {segments_.capacity * length_, segments_.device_bytes != 0}; }
@@ -110,26 +118,29 @@ class Form<Rows> : public FormBase {
 
 template <class Begins, class Ends>
 class Form<Ranges<Begins, Ends>> : public FormBase {
-  using Lengths = Generated<Index, RangeLength<Begins, Ends>>;
+  using Lengths = Generated<Index, LengthOf<ListedSpans<Begins, Ends>>>;
   using OffsetsPass = ScanPass<ScanKind::exclusive_with_total, Addition<Index>, Lengths, Index*, OneRun>;
 
  public:
+  using Spans = ListedSpans<Begins, Ends>;
+
   Form(Invocation& call, const Ranges<Begins, Ends>& ranges, const Count& count) : FormBase(call, count), ranges_(ranges) {
     call.reads("begins", ranges.begins, detail::known_items(segments_));
     call.reads("ends", ranges.ends, detail::known_items(segments_));
   }
 
   void debug(Invocation& call, Index limit) const {
-    check_segments(call, count_, BadSegment<Begins, Ends>{ranges_.begins, ranges_.ends, 0, limit});
+    check_segments(call, count_, BadSegment<Spans>{spans(), limit});
   }
   [[nodiscard]] ScratchSize scratch() const {
     return {chain().state_bytes(), align_scratch(bytes_of<Index>(saturated_sum(segments_.capacity, 1)))};
   }
   void prepare(Invocation& call, void* data) {
     offsets_ = static_cast<Index*>(data);
-    chain().enqueue(call, OffsetsPass{{}, Lengths{{}, {ranges_.begins, ranges_.ends}}, offsets_, {segments_}, 0});
+    chain().enqueue(call, OffsetsPass{{}, Lengths{{}, {spans()}}, offsets_, {segments_}, 0});
   }
 
+  [[nodiscard]] Spans spans() const { return {ranges_.begins, ranges_.ends, 0}; }
   [[nodiscard]] OffsetBounds<const Index*> bounds() const { return {offsets_}; }
 
   template <class Items>

@@ -8,14 +8,11 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class Begins, class Ends>
-struct RangeLength {
-  Begins begins;
-  Ends ends;
+template <class Spans>
+struct LengthOf {
+  Spans spans;
 
-  CASK_DEVICE Index operator()(Index k) const {
-    return larger<Index>(static_cast<Index>(read(ends, k)) - static_cast<Index>(read(begins, k)), 0);
-  }
+  CASK_DEVICE Index operator()(Index k) const { return larger<Index>(spans(k).end - spans(k).begin, 0); }
 };
 
 template <class Items, class Begins>

@@ -6,9 +6,6 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class In, class Out>
-struct Copyable : std::conjunction<Readable<In>, Writable<Out, item_t<In>>> {};
-
 template <class Flags>
 struct ReadableFlags : std::conjunction<Readable<Flags>, Flag<item_t<Flags>>> {};
 

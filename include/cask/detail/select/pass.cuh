@@ -17,7 +17,7 @@ struct SelectTuning {
   static constexpr int width = items_within(WidestBytes == 8 ? 32 : 16, WidestBytes);
   static constexpr int items_per_thread = static_cast<int>(smaller(256 / PackedBytes, 320 / InputBytes));
   using Layout = Chunk<clamped(items_per_thread / width, 1, smaller(16, 64 / width)), width>;
-  static constexpr int tiles_ahead = 0;
+  static constexpr int tiles_ahead = static_cast<int>((3U << 20) / (InputBytes * threads / warp_size * Layout::items));
 };
 
 // Selectors mark the items to keep.
@@ -95,6 +95,12 @@ struct SelectPass {
 
   [[nodiscard]] CASK_DEVICE Monoid monoid() const { return {}; }
   [[nodiscard]] CASK_DEVICE Span span() const { return {0, read_count(count)}; }
+
+  CASK_DEVICE void prefetch(Index first, int length) const {
+    prefetch_items(items.in, first, length);
+    prefetch_items(values.in, first, length);
+    if constexpr (Selector::flag_bytes != 0) prefetch_items(selector.flags, first, length);
+  }
 
   template <class Link>
   CASK_DEVICE void run(const Layout& chunk, WarpShared& shared, Link link) const {

@@ -33,6 +33,11 @@ struct RunPass {
   [[nodiscard]] CASK_DEVICE Monoid monoid() const { return {inner}; }
   [[nodiscard]] CASK_DEVICE Span span() const { return {0, read_count(count)}; }
 
+  CASK_DEVICE void prefetch(Index first, int length) const {
+    prefetch_items(keys.in, first, length);
+    prefetch_items(values.in, first, length);
+  }
+
   template <class Link>
   CASK_DEVICE void run(const Layout& chunk, WarpShared& shared, Link link) const {
     Fragment<Key, Layout> own_keys;

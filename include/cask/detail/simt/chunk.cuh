@@ -11,6 +11,12 @@ struct Span {
   Index begin, end;
 };
 
+/// The part of `span` within an array of `items`; empty if it runs backwards.
+CASK_DEVICE Span clipped(Span span, Index items) {
+  const Index begin = clamped<Index>(span.begin, 0, items);
+  return {begin, clamped(span.end, begin, items)};
+}
+
 /// Where the first chunk over `span` starts, so that all of them start on a cache line if the array does.
 CASK_DEVICE Index first_origin(Span span) { return span.begin & ~Index{31}; }
 
@@ -84,23 +90,28 @@ class Fragment {
   template <Reuse Hint = Reuse::likely, class In>
   CASK_DEVICE void load(const In& in, const Chunk& chunk) {
     if (vectorizes(in, chunk)) return load_vectors<Hint>(in, chunk);
-    const Index first = chunk.origin + Chunk::place(0);
-    CASK_UNROLL
-    for (int row = 0; row < Chunk::rows; ++row) {
-      if (is_aligned(in) && chunk.holds_all(row)) {
-        load_row<Hint>(row, in, chunk);
-        continue;
-      }
-      Array<T, Chunk::width> items;
+    if (!is_aligned(in) && chunk.end > chunk.begin) {
       CASK_UNROLL
-      for (int i = 0; i < Chunk::width; ++i) items[i] = blank<T>();
-      if (Chunk::width <= 2 || chunk.holds_any(row)) {
+      for (int row = 0; row < Chunk::rows; ++row) set_row(row, read_row(row, in, chunk));
+      return;
+    }
+    memset(words_, 0, sizeof words_);
+    if constexpr (may_vectorize<In>) {
+      if (chunk.end == chunk.begin) return;
+      CASK_UNROLL
+      for (int row = 0; row < Chunk::rows; ++row) {
+        if (chunk.holds_all(row)) load_row<Hint>(row, in, chunk);
+      }
+      CASK_NO_UNROLL
+      for (int side = 0; side < 2; ++side) {  // the vectors that the two ends cut
+        const int cut = side == 0 ? chunk.begin : chunk.end, cut_row = cut / Chunk::row_items;
+        if (cut % Chunk::width == 0 || cut / Chunk::width % warp_size != lane_index()) continue;
+        const Array<T, Chunk::width> items = read_row(cut_row, in, chunk);
         CASK_UNROLL
-        for (int i = 0; i < Chunk::width; ++i) {
-          if (chunk.holds(Chunk::place(row, i))) items[i] = read(in, first + (row * Chunk::row_items + i));
+        for (int row = 0; row < Chunk::rows; ++row) {
+          if (row == opaque(cut_row)) set_row(row, items);
         }
       }
-      set_row(row, items);
     }
   }
 
@@ -161,6 +172,18 @@ class Fragment {
     } else {
       return false;
     }
+  }
+
+  template <class In>
+  CASK_DEVICE static Array<T, Chunk::width> read_row(int row, const In& in, const Chunk& chunk) {
+    const Index first = chunk.origin + Chunk::place(0);
+    Array<T, Chunk::width> items;
+    CASK_UNROLL
+    for (int i = 0; i < Chunk::width; ++i) {
+      items[i] = blank<T>();
+      if (chunk.holds(Chunk::place(row, i))) items[i] = read(in, first + (row * Chunk::row_items + i));
+    }
+    return items;
   }
 
   template <Reuse Hint, class In>

@@ -150,6 +150,61 @@ CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
 #endif
 }
 
+/// Keeps the compiler from turning comparisons with `index` into an array subscript, which registers cannot have.
+CASK_DEVICE int opaque(int index) {
+  auto word = static_cast<unsigned>(index);
+  forget_origin(word);
+  return static_cast<int>(word);
+}
+
+/// The lanes in which `bit` of `word` is as it is in this one.
+CASK_DEVICE unsigned lanes_agreeing(unsigned word, unsigned bit) {
+#if CASK_ARCH >= 700
+  unsigned lanes;
+  asm volatile(
+      "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+      "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+      : "=r"(lanes)
+      : "r"(word), "r"(bit));
+  return lanes;
+#else
+  const unsigned lanes = __ballot_sync(all_lanes, (word & bit) != 0);
+  return (word & bit) != 0 ? lanes : ~lanes;
+#endif
+}
+
+/// Rounded by itself, and never fused with an addition.
+CASK_DEVICE double rounded_product(double a, double b) {
+#if CASK_ARCH > 0
+  return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
+/// To within a few units in the last place.
+CASK_DEVICE float divide_roughly(float a, float b) {
+#if CASK_ARCH > 0
+  return __fdividef(a, b);
+#else
+  return a / b;
+#endif
+}
+
+CASK_DEVICE std::uint32_t warp_least(std::uint32_t value) {
+#if CASK_ARCH >= 800
+  return __reduce_min_sync(all_lanes, value);
+#else
+  for (int distance = 1; distance < warp_size; distance *= 2) value = smaller(value, __shfl_xor_sync(all_lanes, value, distance));
+  return value;
+#endif
+}
+
+CASK_DEVICE std::uint64_t warp_least(std::uint64_t value) {
+  const auto high = static_cast<std::uint32_t>(value >> 32), least_high = warp_least(high);
+  return std::uint64_t{least_high} << 32 | warp_least(high == least_high ? static_cast<std::uint32_t>(value) : ~0U);
+}
+
 CASK_DEVICE unsigned warp_add(unsigned value) {
 #if CASK_ARCH >= 800
   return __reduce_add_sync(all_lanes, value);

@@ -10,8 +10,10 @@ inline namespace CASK_BUILD {
 /// The start of a call's state; the look-back's tile words follow it. Every kernel sees this one layout, and none
 /// needs it cleared: the counters end each launch at 0, and tile words carry the epoch that wrote them.
 struct Control {
+  static constexpr int meetings = 96;  // that one launch may hold
+
   alignas(128) Word ticket;  // the epoch above, the number of tickets taken below
-  alignas(128) unsigned arrivals;
+  alignas(128) unsigned arrivals[meetings];
 };
 
 CASK_DEVICE Index read_count(const Extent& n) {
@@ -26,8 +28,8 @@ CASK_DEVICE Index read_count(const Extent& n) {
 }
 
 /// True in the one block that calls this last, which then sees what thread 0 of each other block wrote before its call.
-CASK_DEVICE bool is_last_block(Control* control, unsigned blocks) {
-  return __syncthreads_count(thread_index() == 0 && arrive(&control->arrivals, blocks)) != 0;
+CASK_DEVICE bool is_last_block(Control* control, unsigned blocks, int meeting = 0) {
+  return __syncthreads_count(thread_index() == 0 && arrive(control->arrivals + meeting, blocks)) != 0;
 }
 
 }  // namespace CASK_BUILD

@@ -1,0 +1,86 @@
+// The stable ranks of a tile's items by an 8-bit digit. Each warp holds a stretch of the tile, as rows of 32 items.
+#pragma once
+
+#include <cask/detail/simt/block.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+constexpr int digit_bits = 8;
+constexpr int digit_values = 1 << digit_bits;
+
+/// The lanes whose digit is this lane's.
+CASK_DEVICE unsigned lanes_with(unsigned digit) {
+  unsigned lanes = all_lanes;
+  CASK_UNROLL
+  for (int bit = 0; bit < digit_bits; ++bit) lanes &= lanes_agreeing(digit, 1U << bit);
+  return lanes;
+}
+
+template <int Threads, int Rows>
+class DigitRanks {
+  static constexpr int warps = Threads / warp_size;
+
+ public:
+  static constexpr int tile_items = Threads * Rows;
+
+  struct Shared {
+    alignas(16) unsigned short counts[warps][digit_values];
+    unsigned warp_totals[warps];
+  };
+
+  /// Where this thread's item of `row` lies in the tile.
+  CASK_DEVICE static int place(int row) { return (warp_index() * Rows + row) * warp_size + lane_index(); }
+
+  /// Ranks each item among those of its warp with its digit. Only `counted_lanes(row)` count. Ends with a barrier.
+  template <class DigitOf, class CountedLanes>
+  CASK_DEVICE DigitRanks(Shared& shared, DigitOf digit_of, CountedLanes counted_lanes) : shared_(shared) {
+    unsigned short* const counts = shared.counts[warp_index()];
+    const unsigned zeros[4] = {};
+    store_words<16, Reuse::likely>(counts + 8 * lane_index(), zeros);
+    CASK_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const unsigned digit = digit_of(row), peers = lanes_with(digit) & counted_lanes(row);
+      __syncwarp(all_lanes);
+      const unsigned rank = counts[digit] + __popc(peers & lanes_below(lane_index()));
+      __syncwarp(all_lanes);
+      if (peers >> lane_index() == 1) counts[digit] = static_cast<unsigned short>(rank + 1);
+      ranks_[row / 2] = row % 2 == 0 ? rank : ranks_[row / 2] | rank << 16;
+    }
+    __syncthreads();
+  }
+
+  /// How many items have this thread's index as their digit.
+  [[nodiscard]] CASK_DEVICE unsigned own_count() const {
+    unsigned count = 0;
+    if (thread_index() >= digit_values) return count;
+    CASK_UNROLL
+    for (int warp = 0; warp < warps; ++warp) count += shared_.counts[warp][thread_index()];
+    return count;
+  }
+
+  /// Makes the ranks of this thread's digit count from `first`. A barrier must follow.
+  CASK_DEVICE void start_at(unsigned first) const {
+    if (thread_index() >= digit_values) return;
+    CASK_UNROLL
+    for (int warp = 0; warp < warps; ++warp) {
+      unsigned short& count = shared_.counts[warp][thread_index()];
+      first += count;
+      count = static_cast<unsigned short>(first - count);
+    }
+  }
+
+  /// The item's rank by the latest start_at. May be asked once; after that, `rank(row)` repeats it.
+  CASK_DEVICE int settle(int row, unsigned digit) {
+    ranks_[row / 2] += static_cast<unsigned>(shared_.counts[warp_index()][digit]) << (row % 2 * 16);
+    return rank(row);
+  }
+  [[nodiscard]] CASK_DEVICE int rank(int row) const { return static_cast<int>(ranks_[row / 2] >> (row % 2 * 16) & 0xffffU); }
+
+ private:
+  Shared& shared_;
+  unsigned ranks_[(Rows + 1) / 2];
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

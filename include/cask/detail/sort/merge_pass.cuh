@@ -1,0 +1,83 @@
+// One pass of a merge sort of any length: it merges each two neighbouring runs into one.
+#pragma once
+
+#include <cask/detail/simt/search.cuh>
+#include <cask/detail/sort/block_sort.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+/// `run` is a multiple of the tile. The outputs must not be the inputs.
+template <class Columns>
+struct MergePassKernel {
+  using Entry = typename Columns::Entry;
+  static constexpr int threads = 256, blocks_per_multiprocessor = 4, items_per_thread = 8;
+  static constexpr int tile_items = threads * items_per_thread;
+
+  struct Shared {
+    Array<Entry, tile_items> entries;
+    Index from_left[2];  // how many items before the tile, and before its end, come from the left run
+  };
+
+  Columns columns;
+  Extent count;
+  Index run;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const Index n = read_count(count);
+    for (Index origin = Index{blockIdx.x} * tile_items; origin < n; origin += Index{gridDim.x} * tile_items) {
+      const Index begin = origin & -(2 * run), middle = smaller(begin + run, n), end = smaller(begin + 2 * run, n);
+      const int items = static_cast<int>(smaller<Index>(tile_items, n - origin));
+      if (warp_index() < 2) {
+        const Index taken = split(begin, middle, end, origin - begin + Index{warp_index()} * items);
+        if (lane_index() == 0) shared.from_left[warp_index()] = taken;
+      }
+      __syncthreads();
+      // The clamp matters only if the caller's `less` is no order.
+      const Index left = begin + shared.from_left[0], right = middle + (origin - left);
+      const int left_items = static_cast<int>(clamped<Index>(shared.from_left[1] - shared.from_left[0],
+                                                             larger<Index>(items - (end - right), 0), smaller<Index>(items, middle - left)));
+      merge_tile({origin, items, 0, 0}, left_items, shared,
+                 [&](int slot) { return slot < left_items ? left + slot : right + (slot - left_items); });
+    }
+  }
+
+ private:
+  /// How many of the merge's first `rank` items come from the left run.
+  [[nodiscard]] CASK_DEVICE Index split(Index begin, Index middle, Index end, Index rank) const {
+    const auto& order = columns.order;
+    WarpSearch search{larger<Index>(rank - (end - middle), 0), smaller(rank, middle - begin)};
+    while (!search.done()) {
+      search.narrow(search.probe([&](Index i) {
+        return order.less(order.entry(columns.keys[begin + i], 0), order.entry(columns.keys[middle + rank - 1 - i], 1));
+      }));
+    }
+    return search.low;
+  }
+
+  template <class Source>
+  CASK_DEVICE void merge_tile(const Piece& tile, int left_items, Shared& shared, Source source) const {
+    const int items = static_cast<int>(tile.length), first = thread_index() * items_per_thread;
+    CASK_UNROLL
+    for (int slot = thread_index(); slot < tile_items; slot += threads) {
+      if (slot < items) shared.entries[slot] = columns.order.entry(columns.keys[source(slot)], slot);
+    }
+    __syncthreads();
+    Array<Entry, items_per_thread> own;
+    merge_runs(columns.order, shared.entries.items, 0, left_items, items, first, own);
+    __syncthreads();
+    CASK_UNROLL
+    for (int i = 0; i < items_per_thread; ++i) {
+      if (first + i < items) shared.entries[first + i] = own[i];
+    }
+    __syncthreads();
+    for (int slot = thread_index(); slot < items; slot += threads) {
+      const Entry entry = shared.entries[slot];
+      write(columns.out_keys, tile.begin + slot, columns.order.key_of(entry, nullptr));
+      if constexpr (Columns::has_values) write(columns.out_values, tile.begin + slot, columns.values[source(static_cast<int>(entry.position))]);
+    }
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

@@ -1,0 +1,300 @@
+// One stable pass of the radix sort, from the lowest digit up. A tile ranks its keys, groups them in shared memory, looks
+// back over the tiles of its piece to learn where each group goes, and writes them.
+#pragma once
+
+#include <cask/detail/sort/radix_plan.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <std::size_t KeyBytes, std::size_t ValueBytes>
+struct RadixTuning {
+  static constexpr bool groups_values = ValueBytes > 0 && ValueBytes <= 8;  // larger ones fill sectors by themselves
+  static constexpr std::size_t widest = larger(KeyBytes, groups_values ? ValueBytes : 0);
+  static constexpr int threads = 512, blocks_per_multiprocessor = 2;
+  static constexpr int rows = widest == 8 ? 12 : groups_values ? 20 : 24;
+  static constexpr int states_at_once = 4;
+};
+
+/// Where a piece's keys and values rest between passes.
+template <class Key, class Value>
+struct Rest {
+  Key* keys;
+  Value* values;
+};
+
+template <class Columns>
+struct RadixPassKernel {
+  using Key = typename Columns::Key;
+  using Value = typename Columns::Value;
+  using Tuning = RadixTuning<sizeof(Key), Columns::has_values ? sizeof(Value) : 0>;
+  static constexpr int threads = Tuning::threads, blocks_per_multiprocessor = Tuning::blocks_per_multiprocessor;
+  static constexpr int rows = Tuning::rows;
+  using Ranks = DigitRanks<threads, rows>;
+  static constexpr int tile_items = Ranks::tile_items;
+
+  /// What a tile does in this pass.
+  struct Task {
+    RadixTile tile;
+    Index index;
+    bool moves;      // false if its piece skips this digit
+    bool is_first;   // it reads the inputs
+    int passes_left;  // after this one
+  };
+
+  struct Shared {
+    union {
+      Key keys[tile_items];
+      Array<Value, Tuning::groups_values ? tile_items : 1> values;
+    };
+    typename Ranks::Shared ranks;
+    Index targets[digit_values];  // of a digit's items, less their rank in the tile
+    Index warp_totals[threads / warp_size];
+    Task tasks[2];
+  };
+
+  Columns columns;
+  RadixPlan<Key> plan;
+  Rest<Key, Value> rests[2];  // by the parity of the passes left
+  Word* tickets;  // one for each digit, from zero
+  int digit;
+  unsigned launched_digits;  // a bit for each
+  bool in_place;             // then the first pass must not be the one that writes rests[0], or the outputs
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const Index tiles = plan.tiles();
+    if (tiles == 0 || (plan.pieces.size() == 1 && !task_for(0).moves)) return;
+    if (thread_index() == 0) shared.tasks[0] = next_task(tiles);
+    for (int turn = 0;; turn ^= 1) {
+      __syncthreads();
+      const Task& task = shared.tasks[turn];
+      if (task.index >= tiles) return;
+      // By a thread that has no digit to look back for.
+      const auto look_ahead = [&] {
+        if (thread_index() == threads - 1) shared.tasks[turn ^ 1] = next_task(tiles);
+      };
+      if (task.moves) {
+        move_tile(task, shared, look_ahead);
+      } else {
+        look_ahead();
+      }
+    }
+  }
+
+ private:
+  static constexpr int tag_shift = 56;  // a state is its pass, whether it is a prefix, and a count
+
+  /// One for each row, four in a register. They are set in order.
+  struct Digits {
+    unsigned words[divide_up(rows, 4)] = {};
+
+    CASK_DEVICE void set(int row, unsigned value) { words[row / 4] = row % 4 == 0 ? value : words[row / 4] | value << (row % 4 * 8); }
+    CASK_DEVICE unsigned operator()(int row) const { return words[row / 4] >> (row % 4 * 8) & 0xffU; }
+  };
+
+  [[nodiscard]] CASK_DEVICE Task task_for(Index index) const {
+    Task task{plan.tile(index), index, false, false, 0};
+    if (task.tile.items <= 0) return task;
+    const PieceCounts<Key>& counts = plan.counts[task.tile.number];
+    const Word varying = counts.ones & counts.zeros;
+    unsigned active = 0;
+    CASK_UNROLL
+    for (int i = 0; i < PieceCounts<Key>::digits; ++i) active |= (varying >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
+    if (active == 0) active = 1U << first_lane(launched_digits);
+    if (in_place && __popc(active) % 2 != 0) active |= 1U << first_lane(launched_digits & ~active);
+    task.moves = (active >> digit & 1U) != 0;
+    task.is_first = (active & lanes_below(digit)) == 0;
+    task.passes_left = __popc(active >> digit >> 1);
+    return task;
+  }
+
+  [[nodiscard]] CASK_DEVICE Task next_task(Index tiles) const {
+    const auto index = static_cast<Index>(atomicAdd(tickets + digit, Word{1}));
+    if (index >= tiles) return {{}, index, false, false, 0};
+    const Task task = task_for(index);
+    if (task.moves && task.tile.items == tile_items) {
+      const Index first = task.tile.piece.begin + task.tile.origin;
+      prefetch_items(source_of(task).keys, first, tile_items);
+      if (Tuning::groups_values && source_of(task).values != nullptr) prefetch_items(source_of(task).values, first, tile_items);
+    }
+    return task;
+  }
+
+  [[nodiscard]] CASK_DEVICE Rest<Key, Value> rest(int passes_left) const { return either(passes_left % 2 == 0, rests[0], rests[1]); }
+
+  [[nodiscard]] CASK_DEVICE Rest<const Key, const Value> source_of(const Task& task) const {
+    if (task.is_first) return {columns.keys, columns.values};
+    const Rest<Key, Value> last = rest(task.passes_left + 1);
+    return {last.keys, last.values};
+  }
+
+  [[nodiscard]] CASK_DEVICE unsigned digit_of(Key key) const {
+    return static_cast<unsigned>(columns.order.code(key) >> (digit * digit_bits)) % digit_values;
+  }
+
+  /// Calls `body(has)`, where `has(place)` tells whether the tile has that item. A full tile gets code of its own.
+  template <class Body>
+  CASK_DEVICE static void within(int items, Body body) {
+    if (items == tile_items) {
+      body([](int) { return true; });
+    } else {
+      body([=](int place) { return place < items; });
+    }
+  }
+
+  template <class LookAhead>
+  CASK_DEVICE void move_tile(const Task& task, Shared& shared, LookAhead look_ahead) const {
+    const int items = task.tile.items;
+    const Index first = task.tile.piece.begin + task.tile.origin;
+    Key own[rows];
+    Digits digits;
+    within(items, [&](auto has) {
+      const Key* const source = source_of(task).keys + first + Ranks::place(0);
+      CASK_UNROLL
+      for (int row = 0; row < rows; ++row) own[row] = has(Ranks::place(row)) ? source[row * warp_size] : Key{};
+      // Padding has the last digit and comes last, so its ranks follow all real ones.
+      CASK_UNROLL
+      for (int row = 0; row < rows; ++row) digits.set(row, has(Ranks::place(row)) ? digit_of(own[row]) : digit_values - 1);
+    });
+
+    Ranks ranks(shared.ranks, digits, [](int) { return all_lanes; });
+    const unsigned count = ranks.own_count();
+    const unsigned real_count = count - (thread_index() == digit_values - 1 ? tile_items - items : 0);
+    if (thread_index() < digit_values && task.tile.origin > 0) publish(task, false, real_count);
+    const unsigned start = block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals).before;
+    ranks.start_at(start);
+    __syncthreads();
+    CASK_UNROLL
+    for (int row = 0; row < rows; ++row) shared.keys[ranks.settle(row, digits(row))] = own[row];
+
+    [[maybe_unused]] Array<Value, Tuning::groups_values ? rows : 1> own_values;
+    if constexpr (Tuning::groups_values) {
+      within(items, [&](auto has) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) {
+          if (has(Ranks::place(row))) own_values[row] = value_at(task, Ranks::place(row));
+        }
+      });
+    }
+    look_ahead();
+    find_targets(task, real_count, start, shared);
+    __syncthreads();
+
+    with_output(task, columns.out_keys, rest(task.passes_left).keys, [&](auto put) {
+      within(items, [&](auto has) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) {
+          const int slot = row * threads + thread_index();
+          if (!has(slot)) continue;
+          const Key key = shared.keys[slot];
+          digits.set(row, digit_of(key));
+          put(shared.targets[digit_of(key)] + slot, key);
+        }
+      });
+    });
+
+    if constexpr (Tuning::groups_values) {
+      __syncthreads();
+      within(items, [&](auto has) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) {
+          if (has(Ranks::place(row))) shared.values[ranks.rank(row)] = own_values[row];
+        }
+      });
+      __syncthreads();
+      with_output(task, columns.out_values, rest(task.passes_left).values, [&](auto put) {
+        within(items, [&](auto has) {
+          CASK_UNROLL
+          for (int row = 0; row < rows; ++row) {
+            const int slot = row * threads + thread_index();
+            if (has(slot)) put(shared.targets[digits(row)] + slot, shared.values[slot]);
+          }
+        });
+      });
+    } else if constexpr (Columns::has_values) {
+      with_output(task, columns.out_values, rest(task.passes_left).values, [&](auto put) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) {
+          if (Ranks::place(row) >= items) continue;
+          put(shared.targets[digit_of(shared.keys[ranks.rank(row)])] + ranks.rank(row), value_at(task, Ranks::place(row)));
+        }
+      });
+    }
+  }
+
+  [[nodiscard]] CASK_DEVICE Value value_at(const Task& task, int place) const {
+    Columns source = columns;
+    source.values = source_of(task).values;
+    return source.value(task.tile.piece, task.tile.origin + place);
+  }
+
+  /// Calls `body(put)`, where `put(rank, item)` writes at that rank of the piece: to `out` in its last pass.
+  template <class Out, class T, class Body>
+  CASK_DEVICE void with_output(const Task& task, const Out& out, T* resting, Body body) const {
+    const Piece& piece = task.tile.piece;
+    const Index first = task.passes_left == 0 ? columns.first_slot(piece) : piece.begin;
+    const Index wanted = task.passes_left == 0 ? columns.slots(piece) : piece.length;
+    if constexpr (std::is_same_v<Out, T*>) {
+      T* const target = task.passes_left == 0 ? out : resting;
+      const Index limit = target == nullptr ? 0 : wanted;  // keys that are not wanted
+      body([=](Index rank, const T& item) {
+        if (rank < limit) target[first + rank] = item;
+      });
+    } else {
+      body([&](Index rank, const T& item) {
+        if (task.passes_left != 0) {
+          resting[first + rank] = item;
+        } else if (rank < wanted) {
+          write(out, first + rank, item);
+        }
+      });
+    }
+  }
+
+  CASK_DEVICE void publish(const Task& task, bool is_prefix, Word count) const {
+    const Word tag = Word{2} * (digit + 1) + (is_prefix ? 1 : 0);
+    store_relaxed(plan.states + task.index * digit_values + thread_index(), tag << tag_shift | count);
+  }
+
+  /// A piece's first tile starts from the counts; any other from what the tiles before it have published.
+  CASK_DEVICE void find_targets(const Task& task, unsigned count, unsigned start, Shared& shared) const {
+    const bool has_digit = thread_index() < digit_values;
+    Index before = 0;
+    if (task.tile.origin == 0) {
+      const bool counted = has_digit && digit < PieceCounts<Key>::digits;
+      const auto total = static_cast<Index>(counted ? plan.counts[task.tile.number].counts[digit][thread_index()] : 0);
+      before = block_scan<threads / warp_size>(Addition<Index>{}, total, shared.warp_totals).before;
+    } else if (has_digit) {
+      before = sum_before(task);
+    }
+    if (!has_digit) return;
+    publish(task, true, before + count);
+    // The clamp matters only where segments overlap, and so change each other's keys.
+    shared.targets[thread_index()] = smaller(before, task.tile.piece.length - count) - start;
+  }
+
+  [[nodiscard]] CASK_DEVICE Index sum_before(const Task& task) const {
+    constexpr int at_once = Tuning::states_at_once;
+    Word* const own = plan.states + task.index * digit_values + thread_index();
+    const int reach = static_cast<int>(smaller<Index>(task.index - task.tile.piece.first_tile, 1 << 20));
+    Word sum = 0;
+    for (int back = 1;;) {
+      Word states[at_once];
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
+      CASK_UNROLL
+      for (const Word state : states) {
+        if (static_cast<int>(state >> (tag_shift + 1)) != digit + 1) {
+          back_off();
+          break;
+        }
+        sum += state % (Word{1} << tag_shift);
+        if ((state >> tag_shift) % 2 != 0) return static_cast<Index>(sum);
+        ++back;
+      }
+    }
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

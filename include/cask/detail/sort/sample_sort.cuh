@@ -1,0 +1,227 @@
+// Sample sorts, for a few thousand to about a million items, in one or two launches. Every block sorts the same sample,
+// so all agree on the splitters without talking. The sample's positions change from call to call: no input is always
+// unlucky, and the result never depends on them. The outputs must not be the inputs.
+#pragma once
+
+#include <cask/detail/sort/gather_sort.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+struct Sampling {
+  int samples, buckets;  // powers of two
+  unsigned seed;
+
+  /// Sample `i` of `count`, a power of two up to `n`: some place in the i-th stretch.
+  [[nodiscard]] CASK_DEVICE unsigned position(int i, int count, int n) const {
+    const int shift = 31 - __clz(count);
+    const auto first = static_cast<unsigned>(Index{i} * n >> shift), next = static_cast<unsigned>(Index{i + 1} * n >> shift);
+    unsigned noise = (i + seed) * 0x9e3779b9U;
+    noise = (noise ^ noise >> 16) * 0x7feb352dU;
+    noise = (noise ^ noise >> 15) * 0x846ca68bU;
+    return first + __umulhi(noise, next - first);
+  }
+
+  /// Sorts the sample into `shared.entries`. Returns its size.
+  template <class Sort, class Columns>
+  CASK_DEVICE int sort(const Columns& columns, const Piece& piece, typename Sort::Shared& shared) const {
+    const int n = static_cast<int>(piece.length), count = smaller(samples, 1 << (31 - __clz(n)));
+    const auto own = Sort::sort(columns.order, count, shared, [&](int i) { return columns.entry(piece, position(i, count, n)); });
+    __syncthreads();
+    CASK_UNROLL
+    for (int i = 0; i < Sort::items_per_thread; ++i) {
+      if (own.ranks[i] >= 0) shared.entries[own.ranks[i]] = own.entries[i];
+    }
+    __syncthreads();
+    return count;
+  }
+
+  /// The rank, in a sorted sample of `count`, of the first entry of `bucket`.
+  [[nodiscard]] CASK_DEVICE int splitter(int bucket, int count) const { return bucket * count >> (31 - __clz(buckets)); }
+};
+
+/// One launch: each block reads all keys, keeps its bucket's, and counts the smaller ones to learn where they go.
+template <class Columns>
+struct ReadAllKernel {
+  using Entry = typename Columns::Entry;
+  static constexpr int threads = 512, blocks_per_multiprocessor = 2, keys_at_once = 8;
+  using Gather = GatherSort<typename Columns::Order, threads, 2>;
+  using SampleSort = BlockSort<typename Columns::Order, threads, 1>;
+
+  struct Shared {
+    typename Gather::Shared gather;
+    typename SampleSort::Shared sample;
+    int below;
+  };
+
+  Columns columns;
+  Extent count;
+  Sampling sampling;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const Piece piece{0, read_count(count), 0, 0};
+    const int n = static_cast<int>(piece.length), bucket = static_cast<int>(blockIdx.x);
+    if (n == 0) return;
+    const Gather gather(columns.order, shared.gather);
+    gather.clear();
+    if (thread_index() == 0) shared.below = 0;
+
+    const int samples = sampling.sort<SampleSort>(columns, piece, shared.sample);
+    const bool first = bucket == 0, last = bucket == sampling.buckets - 1;
+    const Entry low = shared.sample.entries[sampling.splitter(bucket, samples)];
+    const Entry high = shared.sample.entries[last ? 0 : sampling.splitter(bucket + 1, samples)];
+    const auto is_below = [&](const Entry& entry) { return !first && columns.order.less(entry, low); };
+    const auto is_above = [&](const Entry& entry) { return !last && !columns.order.less(entry, high); };
+
+    unsigned below = 0;
+    for (int base = thread_index(); base < n; base += keys_at_once * threads) {
+      Array<Entry, keys_at_once> entries;
+      CASK_UNROLL
+      for (int i = 0; i < keys_at_once; ++i) entries[i] = columns.entry(piece, smaller(base + i * threads, n - 1));
+      CASK_UNROLL
+      for (int i = 0; i < keys_at_once; ++i) {
+        if (base + i * threads >= n) continue;
+        if (is_below(entries[i])) {
+          ++below;
+        } else if (!is_above(entries[i])) {
+          gather.pick(entries[i]);
+        }
+      }
+    }
+    below = warp_add(below);
+    if (lane_index() == 0) atomicAdd(&shared.below, static_cast<int>(below));
+
+    const auto candidate = [&](int position, Entry* entry) {
+      *entry = columns.entry(piece, position);
+      return !is_below(*entry) && !is_above(*entry);
+    };
+    gather.sort_all(gather.picked(), n, candidate,
+                    [&](int done, const auto& own) { emit(columns, piece, shared.below + done, own, [] {}); });
+  }
+};
+
+/// The scratch between the two launches of a larger sample sort.
+template <class Entry>
+struct SplitTiles {
+  static constexpr int threads = 1024, most_tiles = 128, most_buckets = 256;
+
+  Entry* entries;    // each tile's, grouped by bucket
+  unsigned* starts;  // [bucket][tile]: where that bucket begins within the tile
+  int tile_items;
+};
+
+/// The first launch: each block groups its tile, of up to `Rows` items a thread, by bucket. None waits for another.
+template <class Order, int SampleRows, int Rows>
+struct SplitKernel {
+  using Entry = typename Order::Entry;
+  using Tiles = SplitTiles<Entry>;
+  static constexpr int threads = Tiles::threads, blocks_per_multiprocessor = 1;
+  using SampleSort = BlockSort<Order, threads, SampleRows>;
+
+  struct Shared {
+    union {
+      typename SampleSort::Shared sample;
+      Array<Entry, threads * Rows> grouped;
+    };
+    Array<Entry, Tiles::most_buckets> splitters;  // level by level, as a heap, which spreads a search over the banks
+    unsigned starts[threads + 1], warp_totals[threads / warp_size];
+  };
+
+  Columns<Order, None> columns;
+  Extent count;
+  Sampling sampling;
+  Tiles tiles;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const Piece piece{0, read_count(count), 0, 0};
+    const int t = thread_index(), origin = static_cast<int>(blockIdx.x) * tiles.tile_items;
+    const int items = smaller(static_cast<int>(piece.length) - origin, tiles.tile_items);
+    if (items <= 0) return;
+    Array<Entry, Rows> own;
+    CASK_UNROLL
+    for (int i = 0; i < Rows; ++i) own[i] = columns.entry(piece, origin + smaller(i * threads + t, items - 1));
+    shared.starts[t] = 0;
+
+    const int samples = sampling.sort<SampleSort>(columns, piece, shared.sample);
+    if (t > 0 && t < sampling.buckets) {
+      shared.splitters[(sampling.buckets + t) >> (first_lane(t) + 1)] = shared.sample.entries[sampling.splitter(t, samples)];
+    }
+    __syncthreads();
+
+    unsigned places[Rows];  // a node of the heap; then the bucket, and the order of arrival in it
+    CASK_UNROLL
+    for (unsigned& place : places) place = 1;
+    for (int width = sampling.buckets; width > 1; width /= 2) {
+      CASK_UNROLL
+      for (int i = 0; i < Rows; ++i) {
+        if (i * threads >= items) continue;
+        places[i] = 2 * places[i] + (columns.order.less(own[i], shared.splitters[static_cast<int>(places[i])]) ? 0 : 1);
+      }
+    }
+    CASK_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      if (i * threads + t >= items) continue;
+      const unsigned bucket = places[i] - sampling.buckets;
+      places[i] = bucket << 16 | atomicAdd(shared.starts + bucket, 1U);
+    }
+    __syncthreads();
+    scan_counters<threads, 1>(shared.starts, shared.warp_totals);
+    if (t <= sampling.buckets) tiles.starts[t * Tiles::most_tiles + blockIdx.x] = shared.starts[t];
+    CASK_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      if (i * threads + t < items) shared.grouped[static_cast<int>(shared.starts[places[i] >> 16] + (places[i] & 0xffffU))] = own[i];
+    }
+    __syncthreads();
+    for (int slot = t; slot < items; slot += threads) tiles.entries[origin + slot] = shared.grouped[slot];
+  }
+};
+
+/// The second: each block gathers its bucket's part of every tile, and sorts them. The parts' starts add up to its place.
+template <class Columns, int Threads, int N>
+struct BucketKernel {
+  using Entry = typename Columns::Entry;
+  using Tiles = SplitTiles<Entry>;
+  using Gather = GatherSort<typename Columns::Order, Threads, N>;
+  static constexpr int threads = Threads, blocks_per_multiprocessor = 1024 / Threads, warps = Threads / warp_size;
+
+  struct Shared {
+    typename Gather::Shared gather;
+    int first_slots[Tiles::most_tiles], sources[Tiles::most_tiles];
+    Word warp_totals[warps];
+  };
+
+  Columns columns;
+  Extent count;
+  Tiles tiles;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const Piece piece{0, read_count(count), 0, 0};
+    const int t = thread_index();
+    unsigned from = 0, to = 0;
+    if (t < Tiles::most_tiles && t * tiles.tile_items < piece.length) {
+      from = tiles.starts[blockIdx.x * Tiles::most_tiles + t];
+      to = tiles.starts[(blockIdx.x + 1) * Tiles::most_tiles + t];
+    }
+    const Scanned<Word> parts = block_scan<warps>(Addition<Word>{}, Word{from} << 32 | (to - from), shared.warp_totals);
+    const int size = static_cast<int>(parts.total & 0xffffffffU), first_rank = static_cast<int>(parts.total >> 32);
+    if (t < Tiles::most_tiles) {
+      shared.first_slots[t] = static_cast<int>(parts.before & 0xffffffffU);
+      shared.sources[t] = t * tiles.tile_items + static_cast<int>(from) - shared.first_slots[t];
+    }
+    __syncthreads();
+
+    const auto candidate = [&](int slot, Entry* entry) {
+      int tile = 0;
+      CASK_UNROLL
+      for (int step = Tiles::most_tiles / 2; step > 0; step /= 2) tile += shared.first_slots[tile + step] <= slot ? step : 0;
+      *entry = tiles.entries[shared.sources[tile] + slot];
+      return true;
+    };
+    const Gather gather(columns.order, shared.gather);
+    gather.pick_all(size, candidate);
+    gather.sort_all(size, size, candidate, [&](int done, const auto& own) { emit(columns, piece, first_rank + done, own, [] {}); });
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

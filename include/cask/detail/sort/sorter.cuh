@@ -1,0 +1,223 @@
+// Chooses and enqueues the engines that sort pieces of given lengths.
+#pragma once
+
+#include <cask/detail/runtime/steps.cuh>
+#include <cask/detail/sort/merge_pass.cuh>
+#include <cask/detail/sort/radix_pass.cuh>
+#include <cask/detail/sort/sample_sort.cuh>
+#include <cask/detail/sort/top_k.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+/// Differs from call to call.
+inline unsigned next_sampling_seed() {
+  thread_local unsigned calls = 0;
+  return ++calls * 0x10001U;
+}
+
+template <class Columns>
+class Sorter {
+  using Order = typename Columns::Order;
+  using Entry = typename Columns::Entry;
+  using Key = typename Columns::Key;
+  using Value = typename Columns::Value;
+  using Plain = detail::Columns<Order, Value>;
+  using Tiles = SplitTiles<Entry>;
+
+ public:
+  using SmallBlock = PieceSortKernel<Columns, 256, 8>;
+  using LargeBlock = PieceSortKernel<Columns, 1024, 8>;
+
+  /// `aliased`: an output may be one of the inputs. `items` is the arrays' length.
+  Sorter(Steps& steps, const Columns& columns, const Extent& items, bool aliased)
+      : steps_(steps), columns_(columns), items_(items), aliased_(aliased) {}
+
+  [[nodiscard]] const Columns& columns() const { return columns_; }
+
+  [[nodiscard]] Sorter of_first(Index items) const { return {steps_, columns_, {items}, aliased_}; }
+
+  /// Copies the inputs if an output may overwrite them.
+  void detach() {
+    if (!std::exchange(aliased_, false)) return;
+    columns_.keys = copy_of(columns_.keys);
+    if constexpr (Columns::has_values) {
+      if (columns_.values != nullptr || steps_.measuring()) columns_.values = copy_of(columns_.values);
+    }
+  }
+
+  void sort_whole() {
+    const Index n = items_.capacity;
+    if (n <= SmallBlock::capacity) return sort_in_blocks<SmallBlock>(Pieces::whole(items_));
+    if constexpr (Order::is_radix) {
+      if (select_first_k(Pieces::whole(items_))) return;
+    }
+    const Index sampled = smaller(n, longest_sampled());
+    if (sampled == n) return sample_sort();
+    steps_.measure_alternative([&] { of_first(sampled).sample_sort(); });
+    if constexpr (Order::is_radix) {
+      radix_sort(plan_radix_sort(Pieces::whole(items_)));
+    } else {
+      merge_sort();
+    }
+  }
+
+  template <class Kernel>
+  void sort_in_blocks(const Pieces& pieces) {
+    const Kernel kernel{columns_, pieces};
+    if (pieces.length == 0) return steps_.launch_resident(kernel, pieces.most());
+    steps_.launch(kernel, smaller<Index>(pieces.most(), 1 << 20));
+  }
+
+  /// Takes the scratch, and clears `more_words` besides, at `*more`.
+  RadixPlan<Key> plan_radix_sort(const Pieces& pieces, Index more_words = 0, Word** more = nullptr) {
+    constexpr int tile_items = RadixPassKernel<Columns>::tile_items;
+    const Index tiles = pieces.length == 0 ? items_.capacity / tile_items * first_item(pieces.most()) + pieces.most()
+                                           : pieces.most() * divide_up<Index>(pieces.length, tile_items);
+    const Index words = more_words + most_passes + pieces.most() * static_cast<Index>(sizeof(PieceCounts<Key>) / sizeof(Word));
+    Word* const zeros = steps_.take<Word>(words);
+    clear(steps_, zeros, words);
+    const auto part = [&](Index offset) { return zeros == nullptr ? nullptr : zeros + offset; };
+    if (more != nullptr) *more = zeros;
+    tickets_ = part(more_words);
+    return {pieces,
+            tile_items,
+            tiles,
+            steps_.take<unsigned>(pieces.length == 0 ? tiles : 0),
+            reinterpret_cast<PieceCounts<Key>*>(part(more_words + most_passes)),
+            steps_.take<Word>(tiles * digit_values)};
+  }
+
+  void radix_sort(const RadixPlan<Key>& plan) {
+    if (plan.most_tiles == 0) return;
+    const unsigned digits = digits_to_launch();
+    RadixPassKernel<Columns> pass{columns_, plan, {rest_in_outputs(), take_rest()}, tickets_, 0, digits, aliased_};
+    steps_.launch_resident(RadixCountKernel<Order>{columns_.order, columns_.keys, plan}, plan.most_tiles);
+    for (; pass.digit < most_passes; ++pass.digit) {
+      if ((digits >> pass.digit & 1U) != 0) steps_.launch_resident(pass, plan.most_tiles);
+    }
+  }
+
+  /// Finds the first k of each row without sorting it, if k is small enough for that.
+  bool select_first_k(const Pieces& rows) {
+    using Kernel = TopKKernel<Columns>;
+    const Index count = rows.most(), k = columns_.k;
+    if (k == 0 || k > Kernel::largest_k || !steps_.fit<Kernel>()) return false;
+    // An odd number of parts, so that no period in the data that is a power of two favours a few of them.
+    const Index most_parts = smaller(steps_.device().multiprocessors, Kernel::most_parts);
+    const auto odd = [](Index parts) { return static_cast<int>((larger<Index>(parts, 1) - 1) | 1); };
+    const int parts = odd(smaller(most_parts / count, divide_up<Index>(rows.length, Kernel::round_items) + 1));
+    if (rows.length > Index{smaller(parts, 3)} << 30) return false;
+
+    const int all = static_cast<int>(k), kept = parts == 1 || all <= 64 ? all : smaller(all, larger(40, 2 * all / parts + 16));
+    Kernel kernel{columns_, rows, parts, kept, smaller(all, Kernel::width * kept), false, nullptr, nullptr, nullptr, nullptr};
+    if (parts > 1 || steps_.measuring()) {
+      const Index lists = steps_.measuring() ? smaller(most_parts, count * (rows.length / Kernel::round_items + 2)) : count * parts;
+      kernel.control = steps_.control();
+      kernel.lists = steps_.take<typename Kernel::List>(lists);
+      kernel.listed = steps_.take<Entry>(lists * k);
+      kernel.unfinished = steps_.take<int>(lists);
+    }
+    steps_.launch(kernel, smaller<Index>(count, 1 << 20) * parts);
+    if (kept < all) {
+      kernel.threads_kept = kernel.list_places = all;
+      kernel.is_retry = true;
+      steps_.launch(kernel, count * parts);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int most_passes = 8;
+  static constexpr Index longest_read_whole = 16 << 10;
+  static constexpr Index longest_in_small_tiles = Index{Tiles::most_tiles} * Tiles::threads;
+  using SmallSplit = SplitKernel<Order, 1, 1>;
+  using LargeSplit = SplitKernel<Order, 4, 8>;
+  using SmallBucket = BucketKernel<Columns, 1024, 4>;
+  using LargeBucket = BucketKernel<Columns, 1024, 10>;
+
+  template <class T>
+  const T* copy_of(const T* items) {
+    T* const copy = steps_.take<T>(items_.capacity);
+    for_each(steps_, items_, CopyItem<const T*, T*>{items, copy});
+    return copy;
+  }
+
+  Rest<Key, Value> take_rest() {
+    return {steps_.take<Key>(items_.capacity), steps_.take<Value>(Columns::has_values ? items_.capacity : 0)};
+  }
+
+  /// The outputs where they are plain arrays as long as the inputs, and else scratch.
+  Rest<Key, Value> rest_in_outputs() {
+    const auto array = [&](auto* type, const auto& out, bool wanted) {
+      using T = std::remove_pointer_t<decltype(type)>;
+      if constexpr (std::is_same_v<decltype(out), T* const&>) {
+        if (is_none<T> || (wanted && columns_.k == 0)) return out;
+      }
+      return steps_.take<T>(items_.capacity);
+    };
+    return {array(static_cast<Key*>(nullptr), columns_.out_keys, columns_.wants_keys),
+            array(static_cast<Value*>(nullptr), columns_.out_values, true)};
+  }
+
+  /// Those with a bit that counts; at least one, and an even number if the sort is in place.
+  [[nodiscard]] unsigned digits_to_launch() const {
+    unsigned digits = 0;
+    for (unsigned i = 0; i < sizeof(Key); ++i) digits |= (columns_.order.mask >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
+    if (digits == 0) digits = 1;
+    return aliased_ && __builtin_popcount(digits) % 2 != 0 ? digits | (digits + 1) : digits;
+  }
+
+  [[nodiscard]] Index longest_sampled() const {
+    if (steps_.fit<LargeSplit, LargeBucket>()) return 8 * longest_in_small_tiles;
+    return steps_.fit<SmallSplit, SmallBucket>() ? longest_in_small_tiles : longest_read_whole;
+  }
+
+  /// Each choice leaves a bucket 2.5 times its average size or more, and takes enough samples that it rarely needs more.
+  void sample_sort() {
+    detach();
+    const Index n = items_.capacity;
+    const unsigned seed = next_sampling_seed();
+    if (n <= longest_read_whole) return steps_.launch(ReadAllKernel<Columns>{columns_, items_, {512, 128, seed}}, 128);
+    if (n <= longest_in_small_tiles) return split_and_sort<SmallSplit, SmallBucket>({1024, 128, seed});
+    split_and_sort<LargeSplit, LargeBucket>(n <= 320000 ? Sampling{1024, 128, seed} : Sampling{n <= 640000 ? 2048 : 4096, 256, seed});
+  }
+
+  template <class Split, class Bucket>
+  void split_and_sort(const Sampling& sampling) {
+    const Index n = items_.capacity;
+    const Tiles tiles{steps_.take<Entry>(n), steps_.take<unsigned>((Tiles::most_buckets + 1) * Index{Tiles::most_tiles}),
+                      static_cast<int>(divide_up(n, longest_in_small_tiles)) * Tiles::threads};
+    steps_.launch(Split{{columns_.order, columns_.keys, nullptr, nullptr, nullptr}, items_, sampling, tiles},
+                  divide_up<Index>(n, tiles.tile_items));
+    steps_.launch(Bucket{columns_, items_, tiles}, sampling.buckets);
+  }
+
+  void merge_sort() {
+    using First = PieceSortKernel<Plain, 256, 8>;
+    const Rest<Key, Value> rests[] = {rest_in_outputs(), take_rest()};
+    const Index tiles = divide_up<Index>(items_.capacity, First::capacity), blocks = smaller<Index>(tiles, 1 << 20);
+    int passes = 0;
+    while (Index{1} << passes < tiles) ++passes;
+
+    const Order& order = columns_.order;
+    steps_.launch(First{{order, columns_.keys, columns_.values, rests[passes % 2].keys, rests[passes % 2].values},
+                        {items_, 1, First::capacity}}, blocks);
+    Index run = First::capacity;
+    for (; passes > 1; --passes, run *= 2) {
+      const Rest<Key, Value>&from = rests[passes % 2], &to = rests[1 - passes % 2];
+      steps_.launch(MergePassKernel<Plain>{{order, from.keys, from.values, to.keys, to.values}, items_, run}, blocks);
+    }
+    const Columns last{order, rests[1].keys, rests[1].values, columns_.out_keys, columns_.out_values};
+    steps_.launch(MergePassKernel<Columns>{last, items_, run}, blocks);
+  }
+
+  Steps& steps_;
+  Columns columns_;
+  Extent items_;
+  bool aliased_;
+  Word* tickets_ = nullptr;
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
