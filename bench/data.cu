@@ -1,6 +1,6 @@
 // The benchmark's inputs, made on the device, and the comparison of its outputs.
 #include <algorithm>
-#include <cask/detail/sort/sample_sort.cuh>
+#include <cask/detail/sort/splitters.cuh>
 #include <cask/scan.cuh>
 #include <cmath>
 #include <random>
@@ -31,7 +31,7 @@ __device__ u64 segment_of(Index i, const Problem& p) {
 __device__ bool is_sampled(Index i, Index n) {
   for (int samples = 512; samples <= 4096 && samples <= n; samples *= 2) {
     const int stretch = static_cast<int>(((i + 1) * samples - 1) / n);
-    if (i == stretch * n / samples || i == cask::detail::Sampling{}.position(stretch, samples, static_cast<int>(n))) return true;
+    if (i == stretch * n / samples || i == cask::detail::sample_position(stretch, samples, static_cast<int>(n), 0)) return true;
   }
   return false;
 }

@@ -132,6 +132,19 @@ TEST_F(Pool, AGraphOwnsScratchThatGrewDuringItsCaptureUntilItIsDestroyed) {
   EXPECT_EQ(cask::PoolStats().reserved_bytes, 0U);
 }
 
+TEST_F(Pool, AnotherThreadsSlowPathsLeaveAGlobalCaptureIntact) {
+  const Stream other;
+  const Graph graph(stream, [&] {
+    on_threads(1, [&](int) {
+      EXPECT_OK(pass_through_scratch(1000, 1, out.get(), other));
+      EXPECT_OK(pass_through_scratch(40 * mebibyte, 1, out.get(), other));
+      EXPECT_OK(cask::TrimPool());
+    });
+    EXPECT_OK(pass_through_scratch(100, 2, out.get() + 1, stream));
+  });
+  EXPECT_EQ(graph.nodes(), 2U);
+}
+
 TEST_F(Pool, ThreadsNeverShareScratchWhileOthersCaptureAndTrim) {
   on_threads(8, [&](int thread) {
     const Stream own;
@@ -141,7 +154,7 @@ TEST_F(Pool, ThreadsNeverShareScratchWhileOthersCaptureAndTrim) {
       const auto run = [&](cudaStream_t on) { must(pass_through_scratch(round * round * 50UL, byte, out.get() + thread, on)); };
       cudaStream_t used = streams[(round + thread) % 3];
       if (round % 7 == 0) {
-        Graph(own, [&] { run(own); }).launch(used);
+        Graph(own, [&] { run(own); }, cudaStreamCaptureModeThreadLocal).launch(used);
       } else {
         run(used);
       }

@@ -5,7 +5,9 @@ target_include_directories(cask_simulator PUBLIC include)
 target_link_libraries(cask_simulator PUBLIC Boost::context Threads::Threads)
 target_compile_options(cask_simulator PUBLIC -fno-strict-aliasing PRIVATE -O2 -Wall -Wextra -Werror)
 
+# Sanitizers check the code that runs on the simulator. They would make the simulator itself several times slower.
 if(CASK_SANITIZERS)
-  target_compile_options(cask_simulator PUBLIC -fsanitize=${CASK_SANITIZERS} -fno-sanitize-recover=all)
+  target_compile_definitions(cask_simulator PRIVATE $<IF:$<STREQUAL:${CASK_SANITIZERS},thread>,UNDER_TSAN,UNDER_ASAN>)
+  target_compile_options(cask_simulator INTERFACE -fsanitize=${CASK_SANITIZERS} -fno-sanitize-recover=all)
   target_link_options(cask_simulator PUBLIC -fsanitize=${CASK_SANITIZERS})
 endif()

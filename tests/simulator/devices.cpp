@@ -5,7 +5,7 @@
 
 #include "runtime.hpp"
 
-#if defined(__SANITIZE_THREAD__)
+#if defined(UNDER_TSAN)
 extern "C" {
 void AnnotateIgnoreSyncBegin(const char*, int);
 void AnnotateIgnoreSyncEnd(const char*, int);

@@ -6,7 +6,7 @@
 #include <boost/context/fiber.hpp>
 #include <functional>
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(UNDER_ASAN)
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -48,14 +48,14 @@ class Fiber {
   // AddressSanitizer has to be told of each change of stack.
   static void* leave([[maybe_unused]] const void* bottom, [[maybe_unused]] std::size_t bytes) {
     void* saved = nullptr;
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(UNDER_ASAN)
     __sanitizer_start_switch_fiber(&saved, bottom, bytes);
 #endif
     return saved;
   }
   static void arrive([[maybe_unused]] void* saved, [[maybe_unused]] const void** bottom,
                      [[maybe_unused]] std::size_t* bytes) {
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(UNDER_ASAN)
     __sanitizer_finish_switch_fiber(saved, bottom, bytes);
 #endif
   }

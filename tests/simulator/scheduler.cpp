@@ -25,7 +25,8 @@ struct Thread {
   State state = State::ready;
   WarpOperation operation = WarpOperation::barrier;
   unsigned mask = 0, value = 0;
-  unsigned received[32] = {};
+  unsigned received = 0;
+  int source = 0;
 };
 
 using Bytes = std::unique_ptr<void, decltype(&std::free)>;
@@ -82,7 +83,7 @@ bool complete_warp_operation(Thread* lanes, int count) {
     if (lanes[lane].state != State::in_warp_operation) continue;
     const unsigned mask = lanes[lane].mask;
     if ((mask >> lane & 1) == 0) stop("a lane is missing from its own mask");
-    unsigned values[32] = {};
+    unsigned values[32] = {}, votes = 0;
     bool complete = true;
     for (int other = 0; other < 32 && complete; ++other) {
       if ((mask >> other & 1) == 0) continue;
@@ -90,11 +91,12 @@ bool complete_warp_operation(Thread* lanes, int count) {
       complete = lanes[other].state == State::in_warp_operation && lanes[other].mask == mask;
       if (complete && lanes[other].operation != lanes[lane].operation) stop("lanes meet in different warp operations");
       values[other] = lanes[other].value;
+      votes |= (values[other] & 1) << other;
     }
     if (!complete) continue;
     for (int other = 0; other < count; ++other) {
       if ((mask >> other & 1) == 0) continue;
-      std::memcpy(lanes[other].received, values, sizeof values);
+      lanes[other].received = lanes[lane].operation == WarpOperation::ballot ? votes : values[lanes[other].source & 31];
       lanes[other].state = State::ready;
     }
     return true;
@@ -227,11 +229,12 @@ void run_grids(const std::vector<const Grid*>& grids) {
   }
 }
 
-const unsigned* exchange(WarpOperation operation, unsigned mask, unsigned value) {
+unsigned exchange(WarpOperation operation, unsigned mask, unsigned value, int source) {
   Thread& thread = *current_thread;
   thread.operation = operation;
   thread.mask = mask;
   thread.value = value;
+  thread.source = source;
   wait_as(State::in_warp_operation);
   return thread.received;
 }
@@ -244,7 +247,7 @@ int barrier(bool vote) {
 
 void pause(bool spinning) {
   current_block->spinning |= spinning;
-  if (spinning || random_bits()() % 8 == 0) wait_as(State::paused);
+  if (spinning || random_bits()() % 16 == 0) wait_as(State::paused);
 }
 
 void* dynamic_shared_memory() { return current_block->shared.get(); }

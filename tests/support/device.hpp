@@ -110,9 +110,10 @@ class DeviceArray {
 
 class Graph {
  public:
-  /// Captures what `enqueue` puts on `stream`, in the strictest mode.
-  Graph(cudaStream_t stream, const std::function<void()>& enqueue) {
-    must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  /// Captures what `enqueue` puts on `stream`, by default in the strictest mode. Threads that capture at the same time
+  /// need the thread-local one: in global mode, they end each other's captures, and can crash the driver.
+  Graph(cudaStream_t stream, const std::function<void()>& enqueue, cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
+    must(cudaStreamBeginCapture(stream, mode));
     enqueue();
     cudaGraph_t graph = nullptr;
     must(cudaStreamEndCapture(stream, &graph));

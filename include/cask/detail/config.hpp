@@ -39,10 +39,11 @@
 
 #if defined(__CUDA_ARCH__)
 #define CASK_UNROLL _Pragma("unroll")
-#define CASK_UNROLL_TWICE _Pragma("unroll 2")
+#define CASK_PRAGMA(text) _Pragma(#text)
+#define CASK_UNROLL_BY(factor) CASK_PRAGMA(unroll factor)
 #define CASK_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CASK_UNROLL
-#define CASK_UNROLL_TWICE
+#define CASK_UNROLL_BY(factor)
 #define CASK_NO_UNROLL
 #endif

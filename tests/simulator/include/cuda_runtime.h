@@ -20,19 +20,16 @@ using simulator::static_shared_memory;
 
 inline void __syncthreads() { simulator::barrier(false); }
 inline int __syncthreads_count(int vote) { return simulator::barrier(vote != 0); }
-inline void __syncwarp(unsigned mask) { simulator::exchange(simulator::WarpOperation::barrier, mask, 0); }
+inline void __syncwarp(unsigned mask) { simulator::exchange(simulator::WarpOperation::barrier, mask); }
 inline void __threadfence() { simulator::pause(false); }
 inline void __nanosleep(unsigned) { simulator::pause(true); }
 
 inline unsigned __ballot_sync(unsigned mask, int vote) {
-  const unsigned* votes = simulator::exchange(simulator::WarpOperation::ballot, mask, vote != 0 ? 1 : 0);
-  unsigned lanes = 0;
-  for (int lane = 0; lane < 32; ++lane) lanes |= votes[lane] << lane;
-  return lanes & mask;
+  return simulator::exchange(simulator::WarpOperation::ballot, mask, vote != 0 ? 1 : 0);
 }
 
 inline unsigned __shfl_sync(unsigned mask, unsigned value, int lane) {
-  return simulator::exchange(simulator::WarpOperation::shuffle, mask, value)[lane & 31];
+  return simulator::exchange(simulator::WarpOperation::shuffle, mask, value, lane);
 }
 inline unsigned __shfl_up_sync(unsigned mask, unsigned value, int distance) {
   const int lane = simulator::lane();
@@ -44,7 +41,6 @@ inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int bits) {
 
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(static_cast<unsigned>(bits)); }
-inline int __clzll(long long bits) { return bits == 0 ? 64 : __builtin_clzll(static_cast<unsigned long long>(bits)); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(static_cast<unsigned long long>(a) * b >> 32); }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -68,14 +64,6 @@ T atomicAdd(T* address, T value) {
 template <class T>
 T atomicOr(T* address, T value) {
   return simulator::atomically(address, [=](T old) { return old | value; });
-}
-template <class T>
-T atomicMin(T* address, T value) {
-  return simulator::atomically(address, [=](T old) { return value < old ? value : old; });
-}
-template <class T>
-T atomicMax(T* address, T value) {
-  return simulator::atomically(address, [=](T old) { return old < value ? value : old; });
 }
 template <class T>
 T atomicExch(T* address, T value) {

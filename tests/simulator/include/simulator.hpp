@@ -55,10 +55,10 @@ cudaError_t enqueue(cudaStream_t stream, std::function<void()> work);
 cudaError_t launch(const cudaLaunchConfig_t& config, const void* entry, std::function<void()> thread);
 
 // What a kernel's thread can do.
-enum class WarpOperation : std::uint8_t { barrier, ballot, shuffle, match };
+enum class WarpOperation : std::uint8_t { barrier, ballot, shuffle };
 
-/// Waits for the whole warp, and returns the values that its 32 lanes gave.
-const unsigned* exchange(WarpOperation operation, unsigned mask, unsigned value);
+/// Waits for the lanes in `mask`, and returns their votes, or the value of lane `source`.
+unsigned exchange(WarpOperation operation, unsigned mask, unsigned value = 0, int source = 0);
 int barrier(bool vote);
 void pause(bool spinning);
 void* dynamic_shared_memory();

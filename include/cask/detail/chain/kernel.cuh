@@ -29,6 +29,7 @@ struct ChainKernel {
 
   struct Shared {
     typename Pass::WarpShared of_warp[warps];
+    typename LookBack<Monoid>::Shared look_back;
     Array<Value, warps> warp_totals;
     Array<Value, 1> before_tile;
     Span span;
@@ -83,7 +84,7 @@ struct ChainKernel {
     if (warp_index() == 0) {
       Value before = Monoid::identity();
       if (states.control != nullptr) {
-        before = look_back(monoid, states, shared.ticket, tiles_in(shared.span), chunks.total);
+        before = LookBack<Monoid>::run(monoid, states, shared.ticket, chunks.total, shared.look_back);
       }
       if (lane_index() == 0) {
         shared.before_tile[0] = before;

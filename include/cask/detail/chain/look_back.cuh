@@ -1,9 +1,5 @@
-// Look-back on two levels: one warp finds the total of all tiles before its own, in one round of reads.
-//
-// Tiles form groups of 32. Each publishes its total; the last of a group also publishes the group's total, and later the
-// group's inclusive prefix. A tile folds the totals in its own group and in the one before by a fixed tree. Earlier
-// groups have had time to finish: it folds their totals from left to right onto the nearest prefix. Each prefix is the
-// one before it plus one group, so the bits do not depend on which one happened to be finished.
+// Decoupled look-back: one warp finds the total of all tiles before its own, from the nearest finished prefix and the
+// totals of the tiles in between.
 #pragma once
 
 #include <cask/detail/chain/tile_states.cuh>
@@ -11,69 +7,80 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-#ifndef KNOB
-#define KNOB(i, value) value
-#endif
+template <class Value>
+CASK_DEVICE bool has_head(const Value&) {
+  return false;
+}
+template <class Value, class Heads>
+CASK_DEVICE bool has_head(const Open<Value, Heads>& open) {
+  return static_cast<bool>(open.heads);
+}
 
-/// Publishes what later tiles need of this one, and returns the total of all before it.
-template <class Monoid, class Value>
-CASK_DEVICE Value look_back(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, unsigned tiles,
-                            const Value& total) {
-  const unsigned groups_in_view = KNOB(0, 8);
-  const unsigned direct = KNOB(1, 1);
-  const unsigned lane = lane_index(), place = ticket.tile % group_tiles, group = ticket.tile / group_tiles;
-  const unsigned first_tile = ticket.tile - place;
-  const bool leads = place == group_tiles - 1;
-  if (lane == 0) states.publish(Of::tile, ticket, Status::total, total);
+template <class Monoid>
+constexpr bool counts_heads = false;
+template <class Inner>
+constexpr bool counts_heads<Segmented<Inner, Index>> = true;
 
-  Value near = Monoid::identity(), previous = Monoid::identity(), far = Monoid::identity();
-  Status of_near = lane < place ? Status::missing : Status::total;
-  Status of_previous = group > 0 && direct ? Status::missing : Status::total;
-  Status of_far = group <= direct ? Status::prefix : Status::missing;
-  const bool sees_far = lane < groups_in_view && lane + direct < group;
-  const auto look_far = [&] { of_far = states.observe(Of::group, {first_tile - (lane + direct) * group_tiles - 1, ticket.epoch}, &far); };
-  const auto look_previous = [&] {
-    if (of_previous == Status::missing) of_previous = states.observe(Of::tile, {first_tile - group_tiles + lane, ticket.epoch}, &previous);
-  };
+template <class Monoid>
+class LookBack {
+  using Value = typename Monoid::Value;
+  static constexpr int room = clamped<int>(8192 / sizeof(Value), 1, 256);
+  static constexpr int window = Monoid::exact ? warp_size : smaller(room, warp_size);  // tiles read at once
+  static constexpr int reach = room / window * window;
 
-  for (bool first = true;; first = false) {
-    if (of_near == Status::missing) of_near = states.observe(Of::tile, {first_tile + lane, ticket.epoch}, &near);
-    look_previous();
-    if (sees_far && (first ? KNOB(4, 1) : KNOB(3, 0) && of_far == Status::missing)) look_far();
-    if (ballot(of_near == Status::missing) == 0) break;
-    __nanosleep(KNOB(2, 20));
+ public:
+  using Shared = Array<Value, Monoid::exact ? 1 : reach>;
+
+  /// Publishes the tile's total, then its prefix, and returns what comes before it.
+  CASK_DEVICE static Value run(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, const Value& total,
+                               Shared& seen) {
+    if (lane_index() == 0) states.publish(ticket, ticket.tile == 0 ? Status::prefix : Status::total, total);
+    if (ticket.tile == 0) return Monoid::identity();
+
+    // Every prefix is the one before it plus one total. Folding left to right from any of them gives the same bits, so
+    // the result does not depend on which one happened to be finished. Behind a head, order no longer matters.
+    Value before = Monoid::identity();
+    int in_order = Monoid::exact ? 0 : -1;  // how many of the nearest tiles to fold so, once that is known
+    for (int skipped = 0;; skipped += window) {
+      if (in_order < 0 && skipped == reach) skipped = 0;
+      Value value = Monoid::identity();
+      const int nearest = read_window(states, ticket, skipped, &value);
+      if (in_order < 0) {
+        const int last = smaller(nearest, first_lane(ballot(has_head(value))));
+        if (lane_index() < window) seen[skipped + lane_index()] = value;
+        if (last == warp_size) continue;
+        in_order = skipped + last + 1;
+        if (last == nearest || !counts_heads<Monoid>) break;
+      }
+      if (lane_index() > nearest || skipped + lane_index() < in_order) value = Monoid::identity();
+      before = monoid(warp_reduce<warp_size, true>(monoid, value), before);
+      if (nearest < warp_size) break;
+    }
+    if constexpr (!Monoid::exact) {
+      __syncwarp(all_lanes);
+      CASK_UNROLL_BY(8)
+      for (int i = in_order - 1; i >= 0; --i) before = monoid(before, seen[i]);
+    }
+    if (lane_index() == 0) states.publish(ticket, Status::prefix, monoid(before, total));
+    return before;
   }
-  const Value in_group = warp_reduce(monoid, near);
-  Value of_group = Monoid::identity();
-  if (leads) {
-    of_group = warp_reduce(monoid, either(lane == place, total, near));
-    if (lane == 0) states.publish(Of::group, ticket, group == 0 ? Status::prefix : Status::total, of_group);
-  }
 
-  int nearest = 0;
-  for (bool first = true;; first = false) {
-    nearest = first_lane(ballot(of_far == Status::prefix));
-    const bool has_far = nearest < first_lane(ballot(of_far == Status::missing));
-    if (has_far && ballot(of_previous == Status::missing) == 0) break;
-    if (!first) __nanosleep(KNOB(2, 20));
-    look_previous();
-    if (sees_far && !has_far && (nearest == warp_size || (of_far == Status::missing && static_cast<int>(lane) < nearest))) look_far();
-  }
-  Value before_group = shuffle_from(far, nearest);
-  for (int back = nearest - 1; back >= 0; --back) before_group = monoid(before_group, shuffle_from(far, back));
-  if (direct) before_group = monoid(before_group, warp_reduce(monoid, previous));
-
-  const Value before = monoid(before_group, in_group);
-  if (lane == 0) {
-    if (leads) states.publish(Of::group, ticket, Status::prefix, monoid(before_group, of_group));
-    if (ticket.tile == tiles - 1) {
-      states.publish(Of::tile, ticket, Status::prefix, monoid(before, total));
-    } else if (states.wraps(tiles)) {
-      states.publish(Of::tile, ticket, Status::prefix, total);  // only to say that it has finished looking
+ private:
+  /// Gives lane i the state of the tile `skipped + 1 + i` back, as far as the nearest prefix. Returns that one's lane,
+  /// or 32 if the window has none.
+  CASK_DEVICE static int read_window(const TileStates<Value>& states, Ticket ticket, unsigned skipped, Value* value) {
+    const unsigned back = skipped + 1 + lane_index();
+    const bool exists = lane_index() < window && back <= ticket.tile;
+    Status status = exists ? Status::missing : Status::total;
+    for (int nearest = warp_size;; back_off()) {
+      if (status == Status::missing && lane_index() < nearest) {
+        status = states.observe({ticket.tile - back, ticket.epoch}, value);
+      }
+      nearest = first_lane(ballot(status == Status::prefix));
+      if (first_lane(ballot(status == Status::missing)) >= nearest) return nearest;
     }
   }
-  return before;
-}
+};
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

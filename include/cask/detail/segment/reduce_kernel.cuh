@@ -64,10 +64,6 @@ struct SegmentReduceKernel {
     const int blocks = static_cast<int>(divide_up(steps, share_steps * warps));
     if (static_cast<int>(blockIdx.x) >= blocks) return;
 
-    // Memory would idle during the search, so each warp asks for the items at which it would start if segments were even.
-    const Index guess = items.begin + own_warp() * ((items.end - items.begin) / (Index{blocks} * warps));
-    if (lane_index() == 0 && guess + 2 * Tuning::least_share <= items.end) prefetch_items(in, guess, 2 * Tuning::least_share);
-
     const Share share = find_share(segments, items, {smaller(steps, own_warp() * share_steps),
                                                      smaller(steps, (own_warp() + 1) * share_steps)});
     typename Walk::Shared& own = shared.walks[warp_index()];

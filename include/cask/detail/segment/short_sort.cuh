@@ -101,6 +101,7 @@ struct ShortSortKernel {
     for (;;) {
       const int longest = static_cast<int>(~warp_least(~static_cast<unsigned>(length)));
       if (longest == 0) return;
+      if (longest <= n / 2) return sort_group<n / 2, true>({begin, length, first_segment + lane, 0}, 0, shared);
       const int shift = 32 - __clz((longest - 1) / n), lanes = 1 << shift;
 
       // Those that need this many lanes go first, and shorter ones fill the round.
@@ -111,42 +112,46 @@ struct ShortSortKernel {
       __syncwarp(all_lanes);
       const bool has_segment = lane >> shift < __popc(ballot(chosen));
       const int owner = has_segment ? shared.owners[lane >> shift] : 0, owner_length = shuffle_from(length, owner);
-      sort_group({shuffle_from(begin, owner), has_segment ? owner_length : 0, first_segment + owner, 0}, shift, shared);
+      sort_group<n, false>({shuffle_from(begin, owner), has_segment ? owner_length : 0, first_segment + owner, 0}, shift, shared);
       if (chosen) length = 0;
     }
   }
 
-  CASK_DEVICE void sort_group(const Piece& piece, int shift, WarpShared& shared) const {
+  /// With 2^shift lanes of `Items` each; `Alone` says that it is one lane.
+  template <int Items, bool Alone>
+  CASK_DEVICE void sort_group(const Piece& piece, int shift, [[maybe_unused]] WarpShared& shared) const {
     const int lanes = 1 << shift, member = lane_index() & (lanes - 1), length = static_cast<int>(piece.length);
-    Array<Item, n> own;
+    const auto* const keys = columns.keys + piece.begin + member;
+    Array<Item, Items> own;
     CASK_UNROLL
-    for (int i = 0; i < n; ++i) {
+    for (int i = 0; i < Items; ++i) {
       const int position = member + (i << shift);
-      own[i] = item_of(position < length ? columns.entry(piece, position) : Order::last_entry());
+      own[i] = item_of(position < length ? columns.order.entry(keys[i << shift], position) : Order::last_entry());
     }
     sort_in_lanes(own, lanes);
 
     // Neighbouring lanes take neighbouring ranks, for the sake of the writes.
-    CASK_UNROLL
-    for (int i = 0; i < n; ++i) shared.sorted[lane_index() * (n + 1) + i] = own[i];
-    __syncwarp(all_lanes);
-    Ranked<typename Order::Entry, n> ranked;
-    CASK_UNROLL
-    for (int i = 0; i < n; ++i) {
-      const auto rank = static_cast<unsigned>(member + (i << shift));
-      ranked.ranks[i] = static_cast<int>(rank);
-      ranked.entries[i] = entry_of(shared.sorted[(lane_index() - member) * (n + 1) + static_cast<int>(rank + rank / n)]);
-    }
-    if constexpr (Bare) {
-      const int wanted = static_cast<int>(columns.slots(piece));
-      const Index first = columns.first_slot(piece);
+    if constexpr (!Alone) {
+      CASK_UNROLL
+      for (int i = 0; i < n; ++i) shared.sorted[lane_index() * (n + 1) + i] = own[i];
+      __syncwarp(all_lanes);
       CASK_UNROLL
       for (int i = 0; i < n; ++i) {
-        const auto key = static_cast<typename Order::Key>(ranked.entries[i].code() ^ columns.order.flip);
-        if (ranked.ranks[i] < wanted) write(columns.out_keys, first + ranked.ranks[i], key);
+        const auto rank = static_cast<unsigned>(member + (i << shift));
+        own[i] = shared.sorted[(lane_index() - member) * (n + 1) + static_cast<int>(rank + rank / n)];
+      }
+    }
+    if constexpr (Bare) {
+      CASK_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const auto key = static_cast<typename Order::Key>(own[i] ^ columns.order.flip);
+        if (member + (i << shift) < length) write(columns.out_keys, piece.begin + member + (i << shift), key);
       }
       __syncwarp(all_lanes);
     } else {
+      Ranked<Item, Items> ranked{own, {}};
+      CASK_UNROLL
+      for (int i = 0; i < Items; ++i) ranked.ranks[i] = member + (i << shift);
       emit(columns, piece, 0, ranked, [] { __syncwarp(all_lanes); });
     }
   }
@@ -156,14 +161,6 @@ struct ShortSortKernel {
       return entry.code();
     } else {
       return entry;
-    }
-  }
-
-  CASK_DEVICE static typename Order::Entry entry_of(const Item& item) {
-    if constexpr (Bare) {
-      return Order::Entry::of(item, 0);
-    } else {
-      return item;
     }
   }
 };

@@ -52,10 +52,6 @@ struct Chunk {
   [[nodiscard]] CASK_DEVICE bool holds(int place) const {
     return static_cast<unsigned>(place - begin) < static_cast<unsigned>(end - begin);
   }
-
-  /// Of this lane's places in `row`.
-  [[nodiscard]] CASK_DEVICE bool holds_all(int row) const { return place(row) >= begin && place(row, Width) <= end; }
-  [[nodiscard]] CASK_DEVICE bool holds_any(int row) const { return place(row, Width) > begin && place(row) < end; }
 };
 
 /// Calls `body(held)`, where `held(row, i)` tells whether this lane has that item. A full chunk gets code of its own.
@@ -90,28 +86,19 @@ class Fragment {
   template <Reuse Hint = Reuse::likely, class In>
   CASK_DEVICE void load(const In& in, const Chunk& chunk) {
     if (vectorizes(in, chunk)) return load_vectors<Hint>(in, chunk);
-    if (!is_aligned(in) && chunk.end > chunk.begin) {
-      CASK_UNROLL
-      for (int row = 0; row < Chunk::rows; ++row) set_row(row, read_row(row, in, chunk));
+    if (chunk.end == chunk.begin) {
+      memset(words_, 0, sizeof words_);
       return;
     }
-    memset(words_, 0, sizeof words_);
-    if constexpr (may_vectorize<In>) {
-      if (chunk.end == chunk.begin) return;
+    const Index first = chunk.origin + Chunk::place(0);
+    CASK_UNROLL
+    for (int row = 0; row < Chunk::rows; ++row) {
+      Array<T, Chunk::width> items;
       CASK_UNROLL
-      for (int row = 0; row < Chunk::rows; ++row) {
-        if (chunk.holds_all(row)) load_row<Hint>(row, in, chunk);
+      for (int i = 0; i < Chunk::width; ++i) {
+        items[i] = chunk.holds(Chunk::place(row, i)) ? read(in, first + (row * Chunk::row_items + i)) : blank<T>();
       }
-      CASK_NO_UNROLL
-      for (int side = 0; side < 2; ++side) {  // the vectors that the two ends cut
-        const int cut = side == 0 ? chunk.begin : chunk.end, cut_row = cut / Chunk::row_items;
-        if (cut % Chunk::width == 0 || cut / Chunk::width % warp_size != lane_index()) continue;
-        const Array<T, Chunk::width> items = read_row(cut_row, in, chunk);
-        CASK_UNROLL
-        for (int row = 0; row < Chunk::rows; ++row) {
-          if (row == opaque(cut_row)) set_row(row, items);
-        }
-      }
+      set_row(row, items);
     }
   }
 
@@ -126,7 +113,7 @@ class Fragment {
   CASK_DEVICE void store_row(int row, const Out& out, const Chunk& chunk) const {
     const Index first = chunk.origin + Chunk::place(0) + row * Chunk::row_items;
     if constexpr (may_vectorize<Out>) {
-      if (is_aligned(out) && chunk.holds_all(row)) {
+      if (vectorizes(out, chunk)) {
         CASK_UNROLL
         for (int byte = 0; byte < row_bytes; byte += vector_bytes) {
           store_words<vector_bytes, Hint>(reinterpret_cast<char*>(out + first) + byte, &words_[row][byte / 4]);
@@ -134,7 +121,7 @@ class Fragment {
         return;
       }
     }
-    if (!chunk.holds_any(row)) return;
+    if (row * Chunk::row_items >= chunk.end) return;
     CASK_UNROLL
     for (int i = 0; i < Chunk::width; ++i) {
       if (chunk.holds(Chunk::place(row, i))) write(out, first + i, (*this)(row, i));
@@ -172,18 +159,6 @@ class Fragment {
     } else {
       return false;
     }
-  }
-
-  template <class In>
-  CASK_DEVICE static Array<T, Chunk::width> read_row(int row, const In& in, const Chunk& chunk) {
-    const Index first = chunk.origin + Chunk::place(0);
-    Array<T, Chunk::width> items;
-    CASK_UNROLL
-    for (int i = 0; i < Chunk::width; ++i) {
-      items[i] = blank<T>();
-      if (chunk.holds(Chunk::place(row, i))) items[i] = read(in, first + (row * Chunk::row_items + i));
-    }
-    return items;
   }
 
   template <Reuse Hint, class In>

@@ -52,7 +52,7 @@ CASK_DEVICE void await_previous_kernel() {
 CASK_DEVICE Word load_relaxed(Word* address) {
 #if CASK_ARCH >= 700
   Word word;
-  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(__cvta_generic_to_global(address)) : "memory");
   return word;
 #else
   return atomicOr(address, Word{0});
@@ -62,7 +62,7 @@ CASK_DEVICE Word load_relaxed(Word* address) {
 /// Two neighbours in one request. Each word is read whole, but they need not be of one moment.
 CASK_DEVICE void load_relaxed_pair(Word* address, Word* words) {
 #if CASK_ARCH >= 700
-  asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(address) : "memory");
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(__cvta_generic_to_global(address)) : "memory");
 #else
   words[0] = load_relaxed(address);
   words[1] = load_relaxed(address + 1);
@@ -71,7 +71,7 @@ CASK_DEVICE void load_relaxed_pair(Word* address, Word* words) {
 
 CASK_DEVICE void store_relaxed(Word* address, Word word) {
 #if CASK_ARCH >= 700
-  asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(address)), "l"(word) : "memory");
 #else
   atomicExch(address, word);
 #endif
@@ -150,26 +150,21 @@ CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
 #endif
 }
 
-/// Keeps the compiler from turning comparisons with `index` into an array subscript, which registers cannot have.
-CASK_DEVICE int opaque(int index) {
-  auto word = static_cast<unsigned>(index);
-  forget_origin(word);
-  return static_cast<int>(word);
+/// Tells the compiler that a pointer which it has lost track of is to device memory.
+template <class T>
+CASK_DEVICE T* in_device_memory(T* pointer) {
+#if CASK_ARCH > 0
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
 }
 
-/// The lanes in which `bit` of `word` is as it is in this one.
-CASK_DEVICE unsigned lanes_agreeing(unsigned word, unsigned bit) {
-#if CASK_ARCH >= 700
-  unsigned lanes;
-  asm volatile(
-      "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-      "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
-      : "=r"(lanes)
-      : "r"(word), "r"(bit));
-  return lanes;
+/// A number that nobody can foresee.
+CASK_DEVICE unsigned noise() {
+#if CASK_ARCH > 0
+  return static_cast<unsigned>(clock());
 #else
-  const unsigned lanes = __ballot_sync(all_lanes, (word & bit) != 0);
-  return (word & bit) != 0 ? lanes : ~lanes;
+  return blockIdx.x;
 #endif
 }
 

@@ -5,6 +5,7 @@
 //   lift(item), lower(value)
 //   operator()(earlier, later)
 //   commutative           whether operands may be reordered
+//   exact                 whether they may be regrouped at will without changing a bit
 #pragma once
 
 #include <cask/detail/simt/intrinsics.cuh>
@@ -19,6 +20,7 @@ struct Numeric {
   using Item = T;
   using Value = T;
   static constexpr bool commutative = true;
+  static constexpr bool exact = std::is_integral_v<T>;
 
   Op op;
 
@@ -56,6 +58,7 @@ struct Lifted {
   using Item = T;
   using Value = Maybe<T>;
   static constexpr bool commutative = false;
+  static constexpr bool exact = false;
 
   mutable Op op;
 
@@ -107,6 +110,7 @@ template <class Inner, class Heads = bool>
 struct Segmented {
   using Value = Open<typename Inner::Value, Heads>;
   static constexpr bool commutative = false;
+  static constexpr bool exact = Inner::exact;
 
   Inner inner;
 

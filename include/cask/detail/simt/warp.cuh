@@ -9,13 +9,44 @@ inline namespace CASK_BUILD {
 template <class T>
 constexpr int words_in = static_cast<int>((sizeof(T) + 3) / 4);
 
+template <class T>
+struct Pieces32 {
+  unsigned words[words_in<T>];
+};
+
+// A type with 64-bit members is cut at those first: copied straight to 32-bit words, it would go through local memory.
+template <class T>
+CASK_DEVICE Pieces32<T> to_pieces(const T& value) {
+  Pieces32<T> pieces{};
+  if constexpr (alignof(T) >= 8) {
+    Word wide[sizeof(T) / 8];
+    memcpy(wide, &value, sizeof(T));
+    CASK_UNROLL
+    for (int i = 0; i < words_in<T>; ++i) pieces.words[i] = static_cast<unsigned>(wide[i / 2] >> (i % 2 * 32));
+  } else {
+    memcpy(pieces.words, &value, sizeof(T));
+  }
+  return pieces;
+}
+
+template <class T>
+CASK_DEVICE T from_pieces(const Pieces32<T>& pieces) {
+  if constexpr (alignof(T) >= 8) {
+    Word wide[sizeof(T) / 8];
+    CASK_UNROLL
+    for (int i = 0; i < words_in<T>; i += 2) wide[i / 2] = Word{pieces.words[i + 1]} << 32 | pieces.words[i];
+    return from_bytes<T>(wide);
+  } else {
+    return from_bytes<T>(pieces.words);
+  }
+}
+
 template <class T, class Shuffle>
 CASK_DEVICE T shuffle_words(const T& value, Shuffle shuffle) {
-  unsigned words[words_in<T>] = {};
-  memcpy(words, &value, sizeof(T));
+  Pieces32<T> pieces = to_pieces(value);
   CASK_UNROLL
-  for (unsigned& word : words) word = shuffle(word);
-  return from_bytes<T>(words);
+  for (int i = 0; i < words_in<T>; ++i) pieces.words[i] = shuffle(pieces.words[i]);
+  return from_pieces<T>(pieces);
 }
 
 template <class T>
@@ -41,8 +72,8 @@ CASK_DEVICE int first_lane(unsigned lanes) { return __popc(~lanes & (lanes - 1))
 
 CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
 
-/// Every lane gets the total of its group of `Lanes`, folded in lane order.
-template <int Lanes = warp_size, class Monoid>
+/// Every lane gets the total of its group of `Lanes`, folded in lane order or, if `Backwards`, against it.
+template <int Lanes = warp_size, bool Backwards = false, class Monoid>
 CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value) {
   using Value = typename Monoid::Value;
   if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && std::is_integral_v<Value> && sizeof(Value) <= 4) {
@@ -51,7 +82,7 @@ CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Mo
     CASK_UNROLL
     for (int distance = 1; distance < Lanes; distance *= 2) {
       const Value other = shuffle_xor(value, distance);
-      const bool other_first = !Monoid::commutative && (lane_index() & distance) != 0;
+      const bool other_first = !Monoid::commutative && ((lane_index() & distance) != 0) != Backwards;
       value = monoid(either(other_first, other, value), either(other_first, value, other));
     }
     return value;

@@ -1,43 +1,16 @@
-// The one in-block sort, of up to Threads * N entries.
+// The one in-block sort, of up to Threads * N entries. They are spread over many bins in order, and each then counts the
+// smaller ones in its bin, of which there are few.
 //
-// Numbers are spread over bins by interpolating between the least and the greatest; each entry then counts the smaller
-// ones in its bin, of which there are few. If a bin is crowded, or the keys can only be compared, it is a merge sort.
+// Numbers find their bins by interpolation between the least and the greatest. If that crowds a bin, or the keys can only
+// be compared, they first find their gap in a sorted sample.
 #pragma once
 
 #include <cask/detail/simt/block.cuh>
 #include <cask/detail/sort/columns.cuh>
-#include <cask/detail/sort/network.cuh>
+#include <cask/detail/sort/splitters.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
-
-/// Gives `own` the entries of ranks `first` and on in the merge of the runs [begin, middle) and [middle, end).
-template <class Order, class Entry, int N>
-CASK_DEVICE void merge_runs(const Order& order, const Entry* entries, int begin, int middle, int end, int first,
-                            Array<Entry, N>& own) {
-  if (first >= end) return;
-  int left = larger(begin, first - (end - middle));
-  for (int high = smaller(middle, first); left < high;) {
-    const int probe = (left + high) / 2;
-    if (order.less(entries[probe], entries[middle + first - 1 - probe])) {
-      left = probe + 1;
-    } else {
-      high = probe;
-    }
-  }
-  int right = middle + first - left;
-  Entry from_left = entries[smaller(left, end - 1)], from_right = entries[smaller(right, end - 1)];
-  CASK_UNROLL
-  for (int i = 0; i < N; ++i) {
-    const bool takes_right = right < end && (left >= middle || order.less(from_right, from_left));
-    own[i] = either(takes_right, from_right, from_left);
-    left += takes_right ? 0 : 1;
-    right += takes_right ? 1 : 0;
-    const Entry next = entries[smaller(takes_right ? right : left, end - 1)];
-    from_left = either(takes_right, from_left, next);
-    from_right = either(takes_right, next, from_right);
-  }
-}
 
 /// Replaces `Each` counters for each thread by their exclusive sums, and returns the total. Ends with a barrier.
 template <int Threads, int Each>
@@ -49,10 +22,13 @@ CASK_DEVICE unsigned scan_counters(unsigned* counters, unsigned* warp_totals) {
   Row row = place;
   unsigned sum = 0;
   CASK_UNROLL
-  for (unsigned& count : row.counts) count = (sum += count) - count;
+  for (int i = 0; i < Each; ++i) {
+    sum += row.counts[i];
+    row.counts[i] = sum - row.counts[i];
+  }
   const Scanned<unsigned> threads = block_scan<Threads / warp_size>(Addition<unsigned>{}, sum, warp_totals);
   CASK_UNROLL
-  for (unsigned& count : row.counts) count += threads.before;
+  for (int i = 0; i < Each; ++i) row.counts[i] += threads.before;
   place = row;
   if (thread_index() == 0) counters[Threads * Each] = threads.total;
   __syncthreads();
@@ -63,22 +39,23 @@ template <class Order, int Threads, int N>
 class BlockSort {
   using Entry = typename Order::Entry;
   static constexpr int warps = Threads / warp_size;
-  static constexpr int bins_per_thread = N >= 8 ? 8 : 4, bins = Threads * bins_per_thread;
+  static constexpr int bins_per_thread = !Order::is_radix ? 1 : N >= 8 ? 8 : 4, bins = Threads * bins_per_thread;
+  static constexpr int one_bin = 96;  // so few entries are quickest in a single bin
   static constexpr unsigned crowded = 48;
-
-  struct Bins {
-    alignas(16) unsigned starts[bins + 1];
-    unsigned warp_totals[warps];
-    Array<Entry, warps> least, greatest;  // the codes and the positions, each for itself
-  };
+  static constexpr int most_gaps = Threads >= 1024 ? 256 : 128;
 
  public:
   static constexpr int items_per_thread = N, capacity = Threads * N;
   using Own = Ranked<Entry, N>;
 
   struct Shared {
+    alignas(16) unsigned starts[bins + 1];
+    unsigned warp_totals[warps];
     Array<Entry, capacity> entries;
-    std::conditional_t<Order::is_radix, Bins, None> spread;
+    unsigned short bin_at[capacity];
+    Array<Entry, warps> least, greatest;
+    Array<Entry, most_gaps> sample;
+    Splitters<Entry, most_gaps> splitters;
   };
 
   /// Where a thread's item `i` lies among the block's.
@@ -93,134 +70,124 @@ class BlockSort {
     for (int i = 0; i < N; ++i) {
       own.entries[i] = blank<Entry>();
       own.ranks[i] = -1;
-      if (slot(i) < count) own.entries[i] = entry_at(slot(i));
     }
-    if constexpr (Order::is_radix) {
-      if (sort_by_bins(own, count, shared)) return own;
+    each(count, [&](int i) { own.entries[i] = entry_at(slot(i)); });
+    if (count <= one_bin) {
+      if (thread_index() < count) shared.entries[thread_index()] = own.entries[0];
+      __syncthreads();
+      if (thread_index() < count) own.ranks[0] = count_smaller<8>(order, own.entries[0], 0, count, shared);
+      return own;
     }
-    sort_by_merging(order, own, count, shared.entries.items);
+
+    unsigned places[N] = {};  // the bin, and the order of arrival in it
+    find_bins(order, own, count, places, shared);
+    scan_counters<Threads, bins_per_thread>(shared.starts, shared.warp_totals);
+    each(count, [&](int i) {
+      const auto place = static_cast<int>(shared.starts[places[i] >> 16] + (places[i] & 0xffffU));
+      shared.entries[place] = own.entries[i];
+      shared.bin_at[place] = static_cast<unsigned short>(places[i] >> 16);
+    });
+    __syncthreads();
+
+    // The entries are nearly in order now, so writes at their ranks will coalesce.
+    each(count, [&](int i) {
+      const unsigned* const bin = shared.starts + shared.bin_at[slot(i)];
+      own.entries[i] = shared.entries[slot(i)];
+      own.ranks[i] = count_smaller<2>(order, own.entries[i], static_cast<int>(bin[0]), static_cast<int>(bin[1]), shared);
+    });
     return own;
   }
 
  private:
-  /// Every rounding here is monotonic, so the bins are in order. The position is the code's fraction: equal keys spread.
-  struct Ruler {
-    Entry least;
-    float per_position, per_code;
-
-    CASK_DEVICE unsigned operator()(const Entry& entry) const {
-      const float fraction = static_cast<float>(entry.position - least.position) * per_position;
-      return static_cast<unsigned>((static_cast<float>(entry.code() - least.code()) + fraction) * per_code);
+  template <class Visit>
+  CASK_DEVICE static void each(int count, Visit visit) {
+    CASK_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (slot(i) < count) visit(i);
     }
-  };
-
-  CASK_DEVICE static Entry least_in_warp(const Entry& entry) {
-    return Entry::of(warp_least(entry.code()), warp_least(entry.position));
   }
-  CASK_DEVICE static Entry inverted(const Entry& entry) { return Entry::of(~entry.code(), ~entry.position); }
-  CASK_DEVICE static Entry least_of(const Entry& a, const Entry& b) {
-    return Entry::of(smaller(a.code(), b.code()), smaller(a.position, b.position));
+
+  template <int Unroll>
+  CASK_DEVICE static int count_smaller(const Order& order, const Entry& entry, int begin, int end, const Shared& shared) {
+    int rank = begin;
+    CASK_UNROLL_BY(Unroll)
+    for (int other = begin; other < end; ++other) rank += order.less(shared.entries[other], entry) ? 1 : 0;
+    return rank;
+  }
+
+  CASK_DEVICE static void clear_bins(Shared& shared) {
+    const unsigned zeros[4] = {};
+    CASK_UNROLL
+    for (int i = 0; i < divide_up(bins_per_thread, 4); ++i) {
+      if (4 * slot(i) < bins) store_words<16, Reuse::likely>(shared.starts + 4 * slot(i), zeros);
+    }
+  }
+
+  /// Counts each entry into `bin_of(entry)`. Returns whether that crowded one. Ends with a barrier.
+  template <class BinOf>
+  CASK_DEVICE static bool fill_bins(const Own& own, int count, unsigned* places, Shared& shared, BinOf bin_of) {
+    bool is_crowded = false;
+    each(count, [&](int i) {
+      const unsigned bin = bin_of(own.entries[i]), arrival = atomicAdd(shared.starts + bin, 1U);
+      places[i] = bin << 16 | arrival;
+      is_crowded |= arrival >= crowded;
+    });
+    return __syncthreads_count(is_crowded) != 0;
+  }
+
+  CASK_DEVICE static void find_bins(const Order& order, const Own& own, int count, unsigned* places, Shared& shared) {
+    if constexpr (Order::is_radix) {
+      const Range<Entry> range = find_range(own, count, shared);
+      if (!fill_bins(own, count, places, shared, Ruler<Entry>(range, bins))) return;
+      const int gaps = choose_splitters(order, own, count, shared);
+      fill_bins(own, count, places, shared, [&](const Entry& entry) {
+        return bin_in_gap(entry, shared.splitters, shared.splitters.gap_of(order, entry, gaps), gaps, range, bins);
+      });
+    } else {
+      const int gaps = choose_splitters(order, own, count, shared);
+      fill_bins(own, count, places, shared, [&](const Entry& entry) { return shared.splitters.gap_of(order, entry, gaps); });
+    }
   }
 
   /// Also clears the bins.
-  CASK_DEVICE static Ruler make_ruler(const Own& own, int count, Bins& spread) {
+  CASK_DEVICE static Range<Entry> find_range(const Own& own, int count, Shared& shared) {
+    const auto inverted = [](const Entry& entry) { return Entry::of(~entry.code(), ~entry.position); };
+    const auto least_of = [](const Entry& a, const Entry& b) {
+      return Entry::of(smaller(a.code(), b.code()), smaller(a.position, b.position));
+    };
+    const auto least_in_warp = [](const Entry& entry) { return Entry::of(warp_least(entry.code()), warp_least(entry.position)); };
+
     Entry least = Order::last_entry(), greatest = least;  // the greatest is kept inverted
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) >= count) continue;
+    each(count, [&](int i) {
       least = least_of(least, own.entries[i]);
       greatest = least_of(greatest, inverted(own.entries[i]));
-    }
+    });
     least = least_in_warp(least);
     greatest = least_in_warp(greatest);
     if (lane_index() == 0) {
-      spread.least[warp_index()] = least;
-      spread.greatest[warp_index()] = greatest;
+      shared.least[warp_index()] = least;
+      shared.greatest[warp_index()] = greatest;
     }
-    const unsigned zeros[4] = {};
-    CASK_UNROLL
-    for (int i = 0; i < bins_per_thread / 4; ++i) store_words<16, Reuse::likely>(spread.starts + 4 * slot(i), zeros);
+    clear_bins(shared);
     __syncthreads();
-    least = least_in_warp(spread.least[lane_index() % warps]);
-    greatest = inverted(least_in_warp(spread.greatest[lane_index() % warps]));
-    return {least, divide_roughly(0.99F, static_cast<float>(greatest.position - least.position) + 1),
-            divide_roughly(bins - 1, static_cast<float>(greatest.code() - least.code()) + 1)};
+    return {least_in_warp(shared.least[lane_index() % warps]), inverted(least_in_warp(shared.greatest[lane_index() % warps]))};
   }
 
-  CASK_DEVICE static bool sort_by_bins(Own& own, int count, Shared& shared) {
-    unsigned* const starts = shared.spread.starts;
-    const Ruler bin_of = make_ruler(own, count, shared.spread);
-    unsigned places[N] = {};  // the bin, and the order of arrival in it
-    bool is_crowded = false;
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) >= count) continue;
-      const unsigned bin = bin_of(own.entries[i]), arrival = atomicAdd(starts + bin, 1U);
-      places[i] = bin << 16 | arrival;
-      is_crowded |= arrival >= crowded;
-    }
-    if (__syncthreads_count(is_crowded) != 0) return false;
-
-    scan_counters<Threads, bins_per_thread>(starts, shared.spread.warp_totals);
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) < count) shared.entries[static_cast<int>(starts[places[i] >> 16] + (places[i] & 0xffffU))] = own.entries[i];
+  /// Takes a sample from places that no input can foresee, and ranks it by counting. Also clears the bins.
+  CASK_DEVICE static int choose_splitters(const Order& order, const Own& own, int count, Shared& shared) {
+    const int gaps = smaller(most_gaps, count > 2048 ? 256 : count > 512 ? 128 : 64), lanes = Threads >> first_lane(gaps);
+    each(count, [&](int i) { shared.entries[slot(i)] = own.entries[i]; });
+    clear_bins(shared);
+    __syncthreads();
+    if (thread_index() < gaps) {
+      shared.sample[thread_index()] = shared.entries[static_cast<int>(sample_position(thread_index(), gaps, count, noise()))];
     }
     __syncthreads();
-
-    // The entries are nearly in order now, so writes at their ranks will coalesce.
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) >= count) continue;
-      const Entry entry = shared.entries[slot(i)];
-      const unsigned bin = bin_of(entry);
-      const int begin = static_cast<int>(starts[bin]), end = static_cast<int>(starts[bin + 1]);
-      int rank = begin;
-      CASK_UNROLL_TWICE
-      for (int other = begin; other < end; ++other) rank += shared.entries[other] < entry ? 1 : 0;
-      own.entries[i] = entry;
-      own.ranks[i] = rank;
-    }
-    return true;
-  }
-
-  CASK_DEVICE static void sort_by_merging(const Order& order, Own& own, int count, Entry* entries) {
-    const int first = thread_index() * N;
-    const auto store_run = [&] {
-      CASK_UNROLL
-      for (int i = 0; i < N; ++i) {
-        if (first + i < count) entries[first + i] = own.entries[i];
-      }
-    };
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) < count) entries[slot(i)] = own.entries[i];
-    }
+    const Entry entry = shared.sample[thread_index() >> first_lane(lanes)];
+    const int rank = rank_among(order, entry, shared.sample.items, gaps, lanes);
+    if (rank > 0 && (thread_index() & (lanes - 1)) == 0) shared.splitters.at(rank, gaps) = entry;
     __syncthreads();
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (first + i < count) own.entries[i] = entries[first + i];
-    }
-    sort_in_thread(own.entries, count - first, [&](const Entry& a, const Entry& b) { return order.less(a, b); });
-    store_run();
-
-    CASK_NO_UNROLL
-    for (int group = 2; group / 2 * N < count; group *= 2) {
-      const auto barrier = [&] { group <= warp_size ? __syncwarp(all_lanes) : __syncthreads(); };
-      const int begin = (thread_index() & -group) * N;
-      barrier();
-      merge_runs(order, entries, begin, smaller(begin + group / 2 * N, count), smaller(begin + group * N, count), first,
-                 own.entries);
-      barrier();
-      store_run();
-    }
-    __syncthreads();
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (slot(i) >= count) continue;
-      own.entries[i] = entries[slot(i)];
-      own.ranks[i] = slot(i);
-    }
+    return gaps;
   }
 };
 

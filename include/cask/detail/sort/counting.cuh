@@ -138,7 +138,7 @@ struct PlaceBucketsKernel {
     __syncthreads();
     CASK_UNROLL
     for (int row = 0; row < rows; ++row) {
-      if (buckets[row] >= 0) shared.grouped[ranks.settle(row, buckets[row])] = buckets[row] << 16 | Ranks::place(row);
+      if (buckets[row] >= 0) shared.grouped[ranks.settle(row)] = buckets[row] << 16 | Ranks::place(row);
     }
     __syncthreads();
     for (unsigned slot = t; slot < starts.total; slot += threads) {

@@ -9,12 +9,19 @@ inline namespace CASK_BUILD {
 constexpr int digit_bits = 8;
 constexpr int digit_values = 1 << digit_bits;
 
-/// The lanes whose digit is this lane's.
+/// The lanes whose digit is this lane's. From one vote on each bit, lane i works out which lanes have i as the low half
+/// of their digit and which as the high half; then each looks up its own two.
 CASK_DEVICE unsigned lanes_with(unsigned digit) {
-  unsigned lanes = all_lanes;
+  // Given constant masks, ptxas 13.0 moves whole digits into predicates, runs out of them and stops with error C7600.
+  const unsigned one = blockDim.y;
+  unsigned with_low = all_lanes, with_high = all_lanes;
   CASK_UNROLL
-  for (int bit = 0; bit < digit_bits; ++bit) lanes &= lanes_agreeing(digit, 1U << bit);
-  return lanes;
+  for (int bit = 0; bit < digit_bits / 2; ++bit) {
+    const unsigned invert = (lane_index() >> bit & 1U) - 1;
+    with_low &= ballot((digit & one << bit) != 0) ^ invert;
+    with_high &= ballot((digit & one << (bit + 4)) != 0) ^ invert;
+  }
+  return shuffle_from(with_low, static_cast<int>(digit)) & shuffle_from(with_high, static_cast<int>(digit >> 4));
 }
 
 template <int Threads, int Rows>
@@ -45,7 +52,7 @@ class DigitRanks {
       const unsigned rank = counts[digit] + __popc(peers & lanes_below(lane_index()));
       __syncwarp(all_lanes);
       if (peers >> lane_index() == 1) counts[digit] = static_cast<unsigned short>(rank + 1);
-      ranks_[row / 2] = row % 2 == 0 ? rank : ranks_[row / 2] | rank << 16;
+      ranks_[row] = digit << 16 | rank;
     }
     __syncthreads();
   }
@@ -70,16 +77,16 @@ class DigitRanks {
     }
   }
 
-  /// The item's rank by the latest start_at. May be asked once; after that, `rank(row)` repeats it.
-  CASK_DEVICE int settle(int row, unsigned digit) {
-    ranks_[row / 2] += static_cast<unsigned>(shared_.counts[warp_index()][digit]) << (row % 2 * 16);
+  /// The item's rank by start_at. May be asked once; after that, `rank(row)` repeats it.
+  CASK_DEVICE int settle(int row) {
+    ranks_[row] = shared_.counts[warp_index()][ranks_[row] >> 16] + (ranks_[row] & 0xffffU);
     return rank(row);
   }
-  [[nodiscard]] CASK_DEVICE int rank(int row) const { return static_cast<int>(ranks_[row / 2] >> (row % 2 * 16) & 0xffffU); }
+  [[nodiscard]] CASK_DEVICE int rank(int row) const { return static_cast<int>(ranks_[row]); }
 
  private:
   Shared& shared_;
-  unsigned ranks_[(Rows + 1) / 2];
+  unsigned ranks_[Rows];  // with the digit above, until they are settled
 };
 
 }  // namespace CASK_BUILD

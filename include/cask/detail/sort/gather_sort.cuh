@@ -19,7 +19,6 @@ class GatherSort {
 
   struct Shared {
     typename Sort::Shared sort;
-    Array<Entry, 1> chosen;
     int picked;
   };
 
@@ -47,21 +46,6 @@ class GatherSort {
       for (int i = 0; i < Batch; ++i) {
         if (wanted[i]) pick(entries[i]);
       }
-    }
-  }
-
-  /// In place of all the above, for a list that is picked whole.
-  template <class Candidate>
-  CASK_DEVICE void pick_all(int length, Candidate candidate) const {
-    if (length > capacity) return;
-    Array<Entry, N> entries;
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (Sort::slot(i) < length) candidate(Sort::slot(i), &entries[i]);
-    }
-    CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (Sort::slot(i) < length) shared_.sort.entries[Sort::slot(i)] = entries[i];
     }
   }
 
@@ -96,16 +80,24 @@ class GatherSort {
       *count = held;
       if (next >= length) return own;
 
-      limit = entry_of_rank(own, keep - 1);
+      limit = keep_least(own, keep);
       has_limit = true;
       held = keep;
-      CASK_UNROLL
-      for (int i = 0; i < N; ++i) {
-        if (own.ranks[i] >= 0 && own.ranks[i] < keep) shared_.sort.entries[own.ranks[i]] = own.entries[i];
-      }
-      if (thread_index() == 0) shared_.picked = keep;
-      __syncthreads();
     }
+  }
+
+  /// Makes the first `count` of a sort's result the picked entries, and gives every thread the last of them.
+  [[nodiscard]] CASK_DEVICE Entry keep_least(const Own& own, int count) const {
+    __syncthreads();
+    CASK_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (own.ranks[i] >= 0 && own.ranks[i] < count) shared_.sort.entries[own.ranks[i]] = own.entries[i];
+    }
+    if (thread_index() == 0) shared_.picked = count;
+    __syncthreads();
+    const Entry last = shared_.sort.entries[count - 1];
+    __syncthreads();
+    return last;
   }
 
   /// Sorts all `count` picked entries, in as many rounds as that takes: each calls `emit(first_rank, own)`.
@@ -120,20 +112,8 @@ class GatherSort {
       emit(done, own);
       done += sorted;
       if (sorted == 0) return;  // only if the caller's `less` is no order
-      if (done < count) last = entry_of_rank(own, sorted - 1);
+      if (done < count) last = keep_least(own, sorted);
     }
-  }
-
-  /// Gives every thread that entry. It is a barrier too.
-  template <int M>
-  [[nodiscard]] CASK_DEVICE Entry entry_of_rank(const Ranked<Entry, M>& own, int rank) const {
-    __syncthreads();
-    CASK_UNROLL
-    for (int i = 0; i < M; ++i) {
-      if (own.ranks[i] == rank) shared_.chosen[0] = own.entries[i];
-    }
-    __syncthreads();
-    return shared_.chosen[0];
   }
 
  private:

@@ -2,10 +2,38 @@
 #pragma once
 
 #include <cask/detail/simt/search.cuh>
-#include <cask/detail/sort/block_sort.cuh>
+#include <cask/detail/sort/columns.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
+
+/// Gives `own` the entries of ranks `first` and on in the merge of the runs [begin, middle) and [middle, end).
+template <class Order, class Entry, int N>
+CASK_DEVICE void merge_runs(const Order& order, const Entry* entries, int begin, int middle, int end, int first,
+                            Array<Entry, N>& own) {
+  if (first >= end) return;
+  int left = larger(begin, first - (end - middle));
+  for (int high = smaller(middle, first); left < high;) {
+    const int probe = (left + high) / 2;
+    if (order.less(entries[probe], entries[middle + first - 1 - probe])) {
+      left = probe + 1;
+    } else {
+      high = probe;
+    }
+  }
+  int right = middle + first - left;
+  Entry from_left = entries[smaller(left, end - 1)], from_right = entries[smaller(right, end - 1)];
+  CASK_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const bool takes_right = right < end && (left >= middle || order.less(from_right, from_left));
+    own[i] = either(takes_right, from_right, from_left);
+    left += takes_right ? 0 : 1;
+    right += takes_right ? 1 : 0;
+    const Entry next = entries[smaller(takes_right ? right : left, end - 1)];
+    from_left = either(takes_right, from_left, next);
+    from_right = either(takes_right, next, from_right);
+  }
+}
 
 /// `run` is a multiple of the tile. The outputs must not be the inputs.
 template <class Columns>

@@ -6,17 +6,26 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class T, class Less>
-CASK_DEVICE void put_in_order(T& low, T& high, Less less) {
-  const T a = low, b = high;
-  const bool swap = less(b, a);
-  low = either(swap, b, a);
-  high = either(swap, a, b);
+/// The greater of two items if `upper`, else the lesser.
+template <class T>
+CASK_DEVICE T keep(bool upper, T own, T other) {
+  if constexpr (std::is_integral_v<T>) {
+    return upper ? larger(own, other) : smaller(own, other);  // one instruction
+  } else {
+    return either((other < own) != upper, other, own);
+  }
 }
 
-/// Sorts the first `count` of a thread's items with Batcher's odd-even network, of which any prefix is a network too.
-template <class T, int N, class Less>
-CASK_DEVICE void sort_in_thread(Array<T, N>& items, int count, Less less) {
+template <class T>
+CASK_DEVICE void put_in_order(T& low, T& high) {
+  const T a = low, b = high;
+  low = keep(false, a, b);
+  high = keep(true, a, b);
+}
+
+/// Batcher's odd-even network, for a power of two of items.
+template <class T, int N>
+CASK_DEVICE void sort_in_thread(Array<T, N>& items) {
   constexpr int levels = N <= 2 ? 1 : N <= 4 ? 2 : N <= 8 ? 3 : 4;
   CASK_UNROLL
   for (int level = 0; level < levels; ++level) {
@@ -27,7 +36,7 @@ CASK_DEVICE void sort_in_thread(Array<T, N>& items, int count, Less less) {
       for (int low = 0; low < N; ++low) {
         const int high = low + distance;
         if (step > level || high >= N || low >> (level + 1) != high >> (level + 1)) continue;
-        if (((low & distance) != 0) == (step != 0) && high < count) put_in_order(items[low], items[high], less);
+        if (((low & distance) != 0) == (step != 0)) put_in_order(items[low], items[high]);
       }
     }
   }
@@ -36,9 +45,7 @@ CASK_DEVICE void sort_in_thread(Array<T, N>& items, int count, Less less) {
 /// A bitonic sort by each group of `lanes`, a power of two. Lane l of a group ends with its ranks from l * N on.
 template <class T, int N>
 CASK_DEVICE void sort_in_lanes(Array<T, N>& items, int lanes) {
-  const auto less = [](const T& a, const T& b) { return a < b; };
-  const auto keep = [](bool upper, const T& own, const T& other) { return either((other < own) != upper, other, own); };
-  sort_in_thread(items, N, less);
+  sort_in_thread(items);
   CASK_NO_UNROLL
   for (int size = 2; size <= lanes; size *= 2) {
     const bool upper_half = (lane_index() & size / 2) != 0;
@@ -57,7 +64,7 @@ CASK_DEVICE void sort_in_lanes(Array<T, N>& items, int lanes) {
     for (int distance = N / 2; distance > 0; distance /= 2) {
       CASK_UNROLL
       for (int i = 0; i < N; ++i) {
-        if ((i & distance) == 0) put_in_order(items[i], items[i + distance], less);
+        if ((i & distance) == 0) put_in_order(items[i], items[i + distance]);
       }
     }
   }

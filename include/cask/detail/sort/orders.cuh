@@ -69,6 +69,20 @@ struct RadixOrder {
     }
   }
 
+  /// The least code among four keys. Floats are compared as they are, which saves three codes.
+  [[nodiscard]] CASK_DEVICE Code least_code(Bits a, Bits b, Bits c, Bits d) const {
+    if constexpr (Floating && sizeof(Bits) == sizeof(float)) {
+      const auto first = [descending = flip < sign](Bits x, Bits y) {
+        const auto p = from_bytes<float>(&x), q = from_bytes<float>(&y);
+        const float result = descending ? extreme_or_nan<true>(p, q) : (q < p || p != p ? q : p);
+        return from_bytes<Bits>(&result);
+      };
+      return code(first(first(a, b), first(c, d)));
+    } else {
+      return smaller(smaller(code(a), code(b)), smaller(code(c), code(d)));
+    }
+  }
+
   /// Whether equal codes mean equal bits, for every key.
   [[nodiscard]] CASK_HOST_DEVICE bool keeps_all_bits() const { return !Floating && mask == all_bits; }
 

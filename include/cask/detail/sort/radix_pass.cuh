@@ -12,7 +12,7 @@ struct RadixTuning {
   static constexpr bool groups_values = ValueBytes > 0 && ValueBytes <= 8;  // larger ones fill sectors by themselves
   static constexpr std::size_t widest = larger(KeyBytes, groups_values ? ValueBytes : 0);
   static constexpr int threads = 512, blocks_per_multiprocessor = 2;
-  static constexpr int rows = widest == 8 ? 12 : groups_values ? 20 : 24;
+  static constexpr int rows = widest == 8 ? 10 : ValueBytes > 0 ? 16 : 18;
   static constexpr int states_at_once = 4;
 };
 
@@ -40,13 +40,17 @@ struct RadixPassKernel {
     bool moves;      // false if its piece skips this digit
     bool is_first;   // it reads the inputs
     int passes_left;  // after this one
+
+    [[nodiscard]] CASK_DEVICE Index first() const { return tile.piece.begin + tile.origin; }
   };
 
   struct Shared {
     union {
       Key keys[tile_items];
       Array<Value, Tuning::groups_values ? tile_items : 1> values;
+      unsigned short places[Columns::has_values ? tile_items : 1];  // of values that stay where they are
     };
+    unsigned char digits[Columns::has_values ? tile_items : 1];
     typename Ranks::Shared ranks;
     Index targets[digit_values];  // of a digit's items, less their rank in the tile
     Index warp_totals[threads / warp_size];
@@ -84,14 +88,6 @@ struct RadixPassKernel {
  private:
   static constexpr int tag_shift = 56;  // a state is its pass, whether it is a prefix, and a count
 
-  /// One for each row, four in a register. They are set in order.
-  struct Digits {
-    unsigned words[divide_up(rows, 4)] = {};
-
-    CASK_DEVICE void set(int row, unsigned value) { words[row / 4] = row % 4 == 0 ? value : words[row / 4] | value << (row % 4 * 8); }
-    CASK_DEVICE unsigned operator()(int row) const { return words[row / 4] >> (row % 4 * 8) & 0xffU; }
-  };
-
   [[nodiscard]] CASK_DEVICE Task task_for(Index index) const {
     Task task{plan.tile(index), index, false, false, 0};
     if (task.tile.items <= 0) return task;
@@ -113,7 +109,7 @@ struct RadixPassKernel {
     if (index >= tiles) return {{}, index, false, false, 0};
     const Task task = task_for(index);
     if (task.moves && task.tile.items == tile_items) {
-      const Index first = task.tile.piece.begin + task.tile.origin;
+      const Index first = task.first();
       prefetch_items(source_of(task).keys, first, tile_items);
       if (Tuning::groups_values && source_of(task).values != nullptr) prefetch_items(source_of(task).values, first, tile_items);
     }
@@ -132,32 +128,28 @@ struct RadixPassKernel {
     return static_cast<unsigned>(columns.order.code(key) >> (digit * digit_bits)) % digit_values;
   }
 
-  /// Calls `body(has)`, where `has(place)` tells whether the tile has that item. A full tile gets code of its own.
-  template <class Body>
-  CASK_DEVICE static void within(int items, Body body) {
+  /// Reads this thread's item of each row. A full tile gets code of its own.
+  template <class T>
+  CASK_DEVICE static void load(Array<T, rows>& own, const T* tile, int items) {
+    const T* const source = in_device_memory(tile) + Ranks::place(0);
     if (items == tile_items) {
-      body([](int) { return true; });
+      CASK_UNROLL
+      for (int row = 0; row < rows; ++row) own[row] = source[row * warp_size];
     } else {
-      body([=](int place) { return place < items; });
+      CASK_UNROLL
+      for (int row = 0; row < rows; ++row) own[row] = Ranks::place(row) < items ? source[row * warp_size] : blank<T>();
     }
   }
 
   template <class LookAhead>
   CASK_DEVICE void move_tile(const Task& task, Shared& shared, LookAhead look_ahead) const {
     const int items = task.tile.items;
-    const Index first = task.tile.piece.begin + task.tile.origin;
-    Key own[rows];
-    Digits digits;
-    within(items, [&](auto has) {
-      const Key* const source = source_of(task).keys + first + Ranks::place(0);
-      CASK_UNROLL
-      for (int row = 0; row < rows; ++row) own[row] = has(Ranks::place(row)) ? source[row * warp_size] : Key{};
-      // Padding has the last digit and comes last, so its ranks follow all real ones.
-      CASK_UNROLL
-      for (int row = 0; row < rows; ++row) digits.set(row, has(Ranks::place(row)) ? digit_of(own[row]) : digit_values - 1);
-    });
-
-    Ranks ranks(shared.ranks, digits, [](int) { return all_lanes; });
+    Array<Key, rows> keys;
+    load(keys, source_of(task).keys + task.first(), items);
+    // Padding has the last digit and comes last, so its ranks follow all real ones.
+    const int own_items = items - Ranks::place(0);
+    const auto own_digit = [&](int row) { return row * warp_size < own_items ? digit_of(keys[row]) : digit_values - 1; };
+    Ranks ranks(shared.ranks, own_digit, [](int) { return all_lanes; });
     const unsigned count = ranks.own_count();
     const unsigned real_count = count - (thread_index() == digit_values - 1 ? tile_items - items : 0);
     if (thread_index() < digit_values && task.tile.origin > 0) publish(task, false, real_count);
@@ -165,89 +157,77 @@ struct RadixPassKernel {
     ranks.start_at(start);
     __syncthreads();
     CASK_UNROLL
-    for (int row = 0; row < rows; ++row) shared.keys[ranks.settle(row, digits(row))] = own[row];
+    for (int row = 0; row < rows; ++row) shared.keys[ranks.settle(row)] = keys[row];
 
-    [[maybe_unused]] Array<Value, Tuning::groups_values ? rows : 1> own_values;
-    if constexpr (Tuning::groups_values) {
-      within(items, [&](auto has) {
-        CASK_UNROLL
-        for (int row = 0; row < rows; ++row) {
-          if (has(Ranks::place(row))) own_values[row] = value_at(task, Ranks::place(row));
-        }
-      });
-    }
+    [[maybe_unused]] Array<Value, Tuning::groups_values ? rows : 1> values;
+    if constexpr (Tuning::groups_values) load_values(values, task);
     look_ahead();
     find_targets(task, real_count, start, shared);
     __syncthreads();
 
-    with_output(task, columns.out_keys, rest(task.passes_left).keys, [&](auto put) {
-      within(items, [&](auto has) {
-        CASK_UNROLL
-        for (int row = 0; row < rows; ++row) {
-          const int slot = row * threads + thread_index();
-          if (!has(slot)) continue;
-          const Key key = shared.keys[slot];
-          digits.set(row, digit_of(key));
-          put(shared.targets[digit_of(key)] + slot, key);
-        }
-      });
+    write_grouped(task, columns.out_keys, rest(task.passes_left).keys, [&](int slot, Key* key) {
+      *key = shared.keys[slot];
+      const unsigned value = digit_of(*key);
+      if constexpr (Columns::has_values) shared.digits[slot] = static_cast<unsigned char>(value);
+      return shared.targets[value] + slot;
     });
-
-    if constexpr (Tuning::groups_values) {
+    if constexpr (Columns::has_values) {
       __syncthreads();
-      within(items, [&](auto has) {
-        CASK_UNROLL
-        for (int row = 0; row < rows; ++row) {
-          if (has(Ranks::place(row))) shared.values[ranks.rank(row)] = own_values[row];
+      CASK_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        if constexpr (Tuning::groups_values) {
+          shared.values[ranks.rank(row)] = values[row];
+        } else {
+          shared.places[ranks.rank(row)] = static_cast<unsigned short>(Ranks::place(row));
         }
-      });
+      }
       __syncthreads();
-      with_output(task, columns.out_values, rest(task.passes_left).values, [&](auto put) {
-        within(items, [&](auto has) {
-          CASK_UNROLL
-          for (int row = 0; row < rows; ++row) {
-            const int slot = row * threads + thread_index();
-            if (has(slot)) put(shared.targets[digits(row)] + slot, shared.values[slot]);
-          }
-        });
-      });
-    } else if constexpr (Columns::has_values) {
-      with_output(task, columns.out_values, rest(task.passes_left).values, [&](auto put) {
-        CASK_UNROLL
-        for (int row = 0; row < rows; ++row) {
-          if (Ranks::place(row) >= items) continue;
-          put(shared.targets[digit_of(shared.keys[ranks.rank(row)])] + ranks.rank(row), value_at(task, Ranks::place(row)));
+      write_grouped(task, columns.out_values, rest(task.passes_left).values, [&](int slot, Value* value) {
+        if constexpr (Tuning::groups_values) {
+          *value = shared.values[slot];
+        } else {
+          *value = source_of(task).values[task.first() + shared.places[slot]];
         }
+        return shared.targets[shared.digits[slot]] + slot;
       });
     }
   }
 
-  [[nodiscard]] CASK_DEVICE Value value_at(const Task& task, int place) const {
-    Columns source = columns;
-    source.values = source_of(task).values;
-    return source.value(task.tile.piece, task.tile.origin + place);
+  CASK_DEVICE void load_values(Array<Value, rows>& own, const Task& task) const {
+    if constexpr (std::is_integral_v<Value>) {
+      if (source_of(task).values == nullptr) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) own[row] = static_cast<Value>(task.tile.origin + Ranks::place(row));
+        return;
+      }
+    }
+    load(own, source_of(task).values + task.first(), task.tile.items);
   }
 
-  /// Calls `body(put)`, where `put(rank, item)` writes at that rank of the piece: to `out` in its last pass.
-  template <class Out, class T, class Body>
-  CASK_DEVICE void with_output(const Task& task, const Out& out, T* resting, Body body) const {
-    const Piece& piece = task.tile.piece;
-    const Index first = task.passes_left == 0 ? columns.first_slot(piece) : piece.begin;
-    const Index wanted = task.passes_left == 0 ? columns.slots(piece) : piece.length;
-    if constexpr (std::is_same_v<Out, T*>) {
-      T* const target = task.passes_left == 0 ? out : resting;
-      const Index limit = target == nullptr ? 0 : wanted;  // keys that are not wanted
-      body([=](Index rank, const T& item) {
-        if (rank < limit) target[first + rank] = item;
-      });
-    } else {
-      body([&](Index rank, const T& item) {
-        if (task.passes_left != 0) {
-          resting[first + rank] = item;
-        } else if (rank < wanted) {
-          write(out, first + rank, item);
-        }
-      });
+  /// `fetch(slot, &item)` gives each item of the grouped tile and its rank in the piece. The last pass writes to `out`.
+  template <class Out, class T, class Fetch>
+  CASK_DEVICE void write_grouped(const Task& task, const Out& out, T* resting, Fetch fetch) const {
+    const int items = task.tile.items;
+    bool plain = task.passes_left != 0;
+    if constexpr (std::is_same_v<Out, T*>) plain = plain || out == resting;
+    if (plain) {
+      T* const target = in_device_memory(resting + task.tile.piece.begin);
+      CASK_UNROLL_BY(4)
+      for (int slot = thread_index(); slot < items; slot += threads) {
+        Array<T, 1> item;
+        const Index rank = fetch(slot, item.items);
+        target[rank] = item[0];
+      }
+      return;
+    }
+    const Index first = columns.first_slot(task.tile.piece);
+    Index wanted = columns.slots(task.tile.piece);
+    if constexpr (std::is_pointer_v<Out>) wanted = out == nullptr ? 0 : wanted;
+    CASK_NO_UNROLL
+    for (int slot = thread_index(); slot < items; slot += threads) {
+      Array<T, 1> item;
+      const Index rank = fetch(slot, item.items);
+      if (rank < wanted) write(out, first + rank, item[0]);
     }
   }
 

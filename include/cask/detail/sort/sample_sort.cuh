@@ -12,21 +12,11 @@ struct Sampling {
   int samples, buckets;  // powers of two
   unsigned seed;
 
-  /// Sample `i` of `count`, a power of two up to `n`: some place in the i-th stretch.
-  [[nodiscard]] CASK_DEVICE unsigned position(int i, int count, int n) const {
-    const int shift = 31 - __clz(count);
-    const auto first = static_cast<unsigned>(Index{i} * n >> shift), next = static_cast<unsigned>(Index{i + 1} * n >> shift);
-    unsigned noise = (i + seed) * 0x9e3779b9U;
-    noise = (noise ^ noise >> 16) * 0x7feb352dU;
-    noise = (noise ^ noise >> 15) * 0x846ca68bU;
-    return first + __umulhi(noise, next - first);
-  }
-
   /// Sorts the sample into `shared.entries`. Returns its size.
   template <class Sort, class Columns>
   CASK_DEVICE int sort(const Columns& columns, const Piece& piece, typename Sort::Shared& shared) const {
     const int n = static_cast<int>(piece.length), count = smaller(samples, 1 << (31 - __clz(n)));
-    const auto own = Sort::sort(columns.order, count, shared, [&](int i) { return columns.entry(piece, position(i, count, n)); });
+    const auto own = Sort::sort(columns.order, count, shared, [&](int i) { return columns.entry(piece, sample_position(i, count, n, seed)); });
     __syncthreads();
     CASK_UNROLL
     for (int i = 0; i < Sort::items_per_thread; ++i) {
@@ -123,7 +113,7 @@ struct SplitKernel {
       typename SampleSort::Shared sample;
       Array<Entry, threads * Rows> grouped;
     };
-    Array<Entry, Tiles::most_buckets> splitters;  // level by level, as a heap, which spreads a search over the banks
+    Splitters<Entry, Tiles::most_buckets> splitters;
     unsigned starts[threads + 1], warp_totals[threads / warp_size];
   };
 
@@ -144,18 +134,18 @@ struct SplitKernel {
 
     const int samples = sampling.sort<SampleSort>(columns, piece, shared.sample);
     if (t > 0 && t < sampling.buckets) {
-      shared.splitters[(sampling.buckets + t) >> (first_lane(t) + 1)] = shared.sample.entries[sampling.splitter(t, samples)];
+      shared.splitters.at(t, sampling.buckets) = shared.sample.entries[sampling.splitter(t, samples)];
     }
     __syncthreads();
 
     unsigned places[Rows];  // a node of the heap; then the bucket, and the order of arrival in it
     CASK_UNROLL
-    for (unsigned& place : places) place = 1;
+    for (int i = 0; i < Rows; ++i) places[i] = 1;
     for (int width = sampling.buckets; width > 1; width /= 2) {
       CASK_UNROLL
       for (int i = 0; i < Rows; ++i) {
         if (i * threads >= items) continue;
-        places[i] = 2 * places[i] + (columns.order.less(own[i], shared.splitters[static_cast<int>(places[i])]) ? 0 : 1);
+        places[i] = shared.splitters.descend(columns.order, own[i], places[i]);
       }
     }
     CASK_UNROLL
@@ -181,13 +171,17 @@ template <class Columns, int Threads, int N>
 struct BucketKernel {
   using Entry = typename Columns::Entry;
   using Tiles = SplitTiles<Entry>;
-  using Gather = GatherSort<typename Columns::Order, Threads, N>;
-  static constexpr int threads = Threads, blocks_per_multiprocessor = 1024 / Threads, warps = Threads / warp_size;
+  using Sort = BlockSort<typename Columns::Order, Threads, N>;
+  using Gather = GatherSort<typename Columns::Order, Threads, 2>;
+  static constexpr int threads = Threads, blocks_per_multiprocessor = 1024 / Threads;
 
   struct Shared {
-    typename Gather::Shared gather;
+    union {
+      typename Sort::Shared sort;
+      typename Gather::Shared gather;
+    };
     int first_slots[Tiles::most_tiles], sources[Tiles::most_tiles];
-    Word warp_totals[warps];
+    int warp_sizes[Tiles::most_tiles / warp_size], warp_starts[Tiles::most_tiles / warp_size];
   };
 
   Columns columns;
@@ -196,30 +190,50 @@ struct BucketKernel {
 
   CASK_DEVICE void operator()(Shared& shared) const {
     const Piece piece{0, read_count(count), 0, 0};
+    constexpr int warps = Tiles::most_tiles / warp_size;  // that look at the tiles
     const int t = thread_index();
-    unsigned from = 0, to = 0;
-    if (t < Tiles::most_tiles && t * tiles.tile_items < piece.length) {
-      from = tiles.starts[blockIdx.x * Tiles::most_tiles + t];
-      to = tiles.starts[(blockIdx.x + 1) * Tiles::most_tiles + t];
+    int from = 0, first_slot = 0;
+    if (warp_index() < warps) {
+      int to = 0;
+      if (t * tiles.tile_items < piece.length) {
+        from = static_cast<int>(tiles.starts[blockIdx.x * Tiles::most_tiles + t]);
+        to = static_cast<int>(tiles.starts[(blockIdx.x + 1) * Tiles::most_tiles + t]);
+      }
+      const Scanned<int> parts = warp_scan(Addition<int>{}, to - from);
+      const int starts = warp_reduce(Addition<int>{}, from);
+      first_slot = parts.before;
+      if (lane_index() == 0) {
+        shared.warp_sizes[warp_index()] = parts.total;
+        shared.warp_starts[warp_index()] = starts;
+      }
     }
-    const Scanned<Word> parts = block_scan<warps>(Addition<Word>{}, Word{from} << 32 | (to - from), shared.warp_totals);
-    const int size = static_cast<int>(parts.total & 0xffffffffU), first_rank = static_cast<int>(parts.total >> 32);
+    __syncthreads();
+    int size = 0, first_rank = 0;
+    CASK_UNROLL
+    for (int warp = 0; warp < warps; ++warp) {
+      if (warp == warp_index()) first_slot += size;
+      size += shared.warp_sizes[warp];
+      first_rank += shared.warp_starts[warp];
+    }
     if (t < Tiles::most_tiles) {
-      shared.first_slots[t] = static_cast<int>(parts.before & 0xffffffffU);
-      shared.sources[t] = t * tiles.tile_items + static_cast<int>(from) - shared.first_slots[t];
+      shared.first_slots[t] = first_slot;
+      shared.sources[t] = t * tiles.tile_items + from - first_slot;
     }
     __syncthreads();
 
-    const auto candidate = [&](int slot, Entry* entry) {
+    const auto entry_at = [&](int slot) {
       int tile = 0;
       CASK_UNROLL
       for (int step = Tiles::most_tiles / 2; step > 0; step /= 2) tile += shared.first_slots[tile + step] <= slot ? step : 0;
-      *entry = tiles.entries[shared.sources[tile] + slot];
+      return tiles.entries[shared.sources[tile] + slot];
+    };
+    const auto candidate = [&](int slot, Entry* entry) {
+      *entry = entry_at(slot);
       return true;
     };
-    const Gather gather(columns.order, shared.gather);
-    gather.pick_all(size, candidate);
-    gather.sort_all(size, size, candidate, [&](int done, const auto& own) { emit(columns, piece, first_rank + done, own, [] {}); });
+    const auto emit_from = [&](int done, const auto& own) { emit(columns, piece, first_rank + done, own, [] {}); };
+    if (size > Sort::capacity) return Gather(columns.order, shared.gather).sort_all(size, size, candidate, emit_from);
+    emit_from(0, Sort::sort(columns.order, size, shared.sort, entry_at));
   }
 };
 

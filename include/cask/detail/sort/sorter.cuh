@@ -106,21 +106,21 @@ class Sorter {
     // An odd number of parts, so that no period in the data that is a power of two favours a few of them.
     const Index most_parts = smaller(steps_.device().multiprocessors, Kernel::most_parts);
     const auto odd = [](Index parts) { return static_cast<int>((larger<Index>(parts, 1) - 1) | 1); };
-    const int parts = odd(smaller(most_parts / count, divide_up<Index>(rows.length, Kernel::round_items) + 1));
+    const int parts = odd(smaller(most_parts / count, rows.length / Kernel::round_items));
     if (rows.length > Index{smaller(parts, 3)} << 30) return false;
 
     const int all = static_cast<int>(k), kept = parts == 1 || all <= 64 ? all : smaller(all, larger(40, 2 * all / parts + 16));
-    Kernel kernel{columns_, rows, parts, kept, smaller(all, Kernel::width * kept), false, nullptr, nullptr, nullptr, nullptr};
+    Kernel kernel{columns_, rows, parts, kept, smaller(Kernel::largest_k, Kernel::width * kept), false, nullptr, nullptr, nullptr, nullptr};
     if (parts > 1 || steps_.measuring()) {
       const Index lists = steps_.measuring() ? smaller(most_parts, count * (rows.length / Kernel::round_items + 2)) : count * parts;
       kernel.control = steps_.control();
       kernel.lists = steps_.take<typename Kernel::List>(lists);
-      kernel.listed = steps_.take<Entry>(lists * k);
+      kernel.listed = steps_.take<Entry>(lists * smaller<Index>(Kernel::largest_k, Kernel::width * k));
       kernel.unfinished = steps_.take<int>(lists);
     }
     steps_.launch(kernel, smaller<Index>(count, 1 << 20) * parts);
     if (kept < all) {
-      kernel.threads_kept = kernel.list_places = all;
+      kernel.kept = kernel.list_places = all;
       kernel.is_retry = true;
       steps_.launch(kernel, count * parts);
     }
@@ -130,10 +130,10 @@ class Sorter {
  private:
   static constexpr int most_passes = 8;
   static constexpr Index longest_read_whole = 16 << 10;
-  static constexpr Index longest_in_small_tiles = Index{Tiles::most_tiles} * Tiles::threads;
-  using SmallSplit = SplitKernel<Order, 1, 1>;
+  static constexpr Index one_row_each = Index{Tiles::most_tiles} * Tiles::threads, longest_in_small_tiles = 2 * one_row_each;
+  using SmallSplit = SplitKernel<Order, 1, 2>;
   using LargeSplit = SplitKernel<Order, 4, 8>;
-  using SmallBucket = BucketKernel<Columns, 1024, 4>;
+  using SmallBucket = BucketKernel<Columns, 1024, 6>;
   using LargeBucket = BucketKernel<Columns, 1024, 10>;
 
   template <class T>
@@ -169,25 +169,37 @@ class Sorter {
   }
 
   [[nodiscard]] Index longest_sampled() const {
-    if (steps_.fit<LargeSplit, LargeBucket>()) return 8 * longest_in_small_tiles;
+    if (steps_.fit<LargeSplit, LargeBucket>()) return 8 * one_row_each;
     return steps_.fit<SmallSplit, SmallBucket>() ? longest_in_small_tiles : longest_read_whole;
   }
 
-  /// Each choice leaves a bucket 2.5 times its average size or more, and takes enough samples that it rarely needs more.
+  /// Enough buckets that each has room for `slack` times their average size, and more if multiprocessors would idle.
+  [[nodiscard]] Sampling sampling(int samples, int bucket_capacity, double slack) const {
+    int buckets = 2;
+    while (buckets * bucket_capacity < slack * static_cast<double>(items_.capacity)) buckets *= 2;
+    while (2 * buckets <= smaller(steps_.device().multiprocessors, 128)) buckets *= 2;
+    return {samples, buckets, next_sampling_seed()};
+  }
+
+  /// With these samples and this slack, about one call in a hundred, at worst, has a bucket that overflows.
   void sample_sort() {
     detach();
     const Index n = items_.capacity;
-    const unsigned seed = next_sampling_seed();
-    if (n <= longest_read_whole) return steps_.launch(ReadAllKernel<Columns>{columns_, items_, {512, 128, seed}}, 128);
-    if (n <= longest_in_small_tiles) return split_and_sort<SmallSplit, SmallBucket>({1024, 128, seed});
-    split_and_sort<LargeSplit, LargeBucket>(n <= 320000 ? Sampling{1024, 128, seed} : Sampling{n <= 640000 ? 2048 : 4096, 256, seed});
+    if (n <= longest_read_whole) {
+      using Kernel = ReadAllKernel<Columns>;
+      const Sampling chosen = sampling(Kernel::threads, Kernel::Gather::capacity, 4);
+      return steps_.launch(Kernel{columns_, items_, chosen}, chosen.buckets);
+    }
+    if (n <= longest_in_small_tiles) return split_and_sort<SmallSplit, SmallBucket>(sampling(1024, SmallBucket::Sort::capacity, 3));
+    const bool few = n <= 400000;
+    split_and_sort<LargeSplit, LargeBucket>(sampling(few ? 2048 : 4096, LargeBucket::Sort::capacity, few ? 2.5 : 2));
   }
 
   template <class Split, class Bucket>
   void split_and_sort(const Sampling& sampling) {
     const Index n = items_.capacity;
     const Tiles tiles{steps_.take<Entry>(n), steps_.take<unsigned>((Tiles::most_buckets + 1) * Index{Tiles::most_tiles}),
-                      static_cast<int>(divide_up(n, longest_in_small_tiles)) * Tiles::threads};
+                      static_cast<int>(divide_up(n, one_row_each)) * Tiles::threads};
     steps_.launch(Split{{columns_.order, columns_.keys, nullptr, nullptr, nullptr}, items_, sampling, tiles},
                   divide_up<Index>(n, tiles.tile_items));
     steps_.launch(Bucket{columns_, items_, tiles}, sampling.buckets);

@@ -1,13 +1,13 @@
 // The first k of each row's stable sort, for k up to 1,024, from one read of the keys and a second look at a few.
 //
-// A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. Of those a
-// block takes the `threads_kept` least: the last of them is a limit, and only these threads have keys within it. The
-// block lists such keys in order. The last block of the row merges the lists, which are complete up to the lowest of
-// their limits. If fewer than k keys lie within that, which takes a rare input, the row is marked for a second launch in
-// which every block keeps k.
+// A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. From those a
+// block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists these.
+// The row's last block merges the lists, which are complete up to the lowest of their limits. If fewer than k keys lie
+// within that, which takes a rare input, the row is marked for a second launch in which every block keeps k.
 #pragma once
 
 #include <cask/detail/sort/gather_sort.cuh>
+#include <cask/detail/sort/network.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -17,16 +17,18 @@ struct TopKKernel {
   using Order = typename Columns::Order;
   using Entry = typename Columns::Entry;
   using Key = typename Columns::Key;
+  using Code = typename Order::Code;
   static constexpr int threads = 1024, blocks_per_multiprocessor = 1, warps = threads / warp_size;
   static constexpr int width = 4, round_items = threads * width, rounds_at_once = sizeof(Key) == 8 ? 2 : 4;
   static constexpr int largest_k = threads, most_parts = 131;
+  static constexpr int team = 8, teams = threads / team;  // a limit for few threads comes from the least of each team
   using Layout = Chunk<1, width>;
   using Gather = GatherSort<Order, threads, 4>;
   using ThreadSort = BlockSort<Order, threads, 1>;
 
   struct List {
     Entry limit;  // the part has no other entry up to here
-    Entry share;  // its entry of rank k / parts, so at least k in the row are no later than the last of these
+    Entry share;  // the part has k / parts entries up to here, so the row has k up to the last of these
     int size;
   };
 
@@ -35,53 +37,57 @@ struct TopKKernel {
       typename Gather::Shared gather;
       typename ThreadSort::Shared of_threads;
     };
-    unsigned first_positions[threads];  // of the kept threads; later the lists' sizes
-    Entry limits[2 * warps];
+    Entry of_teams[teams];
+    List list;
+    unsigned first_positions[threads];  // of the threads that reach the limit; later the lists' sizes
+    int reaching;
   };
 
   Columns columns;
   Pieces rows;
-  int parts, threads_kept, list_places;
+  int parts, kept, list_places;
   bool is_retry;
   Control* control;
-  List* lists;     // [row][part]
-  Entry* listed;   // [row][part][list_places]
+  List* lists;      // [row][part]
+  Entry* listed;    // [row][part][list_places]
   int* unfinished;  // [row]
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const int part = static_cast<int>(blockIdx.x % parts);
+    const unsigned first_row = blockIdx.x / parts, part = blockIdx.x - first_row * parts;
     const Index count = rows.size();
-    for (Index row = blockIdx.x / parts; row < count; row += gridDim.x / parts) {
+    for (Index row = first_row; row < count; row += gridDim.x / parts) {
       if (is_retry && unfinished[row] == 0) return;
       const Piece piece = rows[row];
       const Gather gather(columns.order, shared.gather);
-      Source source = choose_threads(piece, part, shared);
+      Source source = choose_threads(piece, least_own(piece, part), part, shared);
+      const auto candidate = [&](int index, Entry* entry) { return read_candidate(source, piece, index, entry, shared); };
+      gather.template pick_among<4>(source.length, candidate);
 
-      // Twice through one copy of the sort: this part's keys, and then, in the row's last block, all lists.
-      for (;;) {
-        const auto candidate = [&](int index, Entry* entry) { return read_candidate(source, piece, index, entry, shared); };
-        gather.clear();
-        __syncthreads();
-        gather.template pick_among<4>(source.length, candidate);
+      // Up to twice through one copy of the sort: this part's keys if they are too many to list, and then the row's.
+      for (bool is_final = parts == 1;; is_final = true) {
         int size = gather.picked();
-        const bool is_final = parts == 1 || source.lists != nullptr;
-        const auto own = gather.sort_least(&size, is_final ? static_cast<int>(columns.k) : list_places, source.length, candidate);
-        if (is_final) {
-          const bool finished = size >= columns.slots(piece);
-          if (thread_index() == 0 && unfinished != nullptr) unfinished[row] = finished ? 0 : 1;
-          if (finished) emit(columns, piece, 0, own, [] { __syncthreads(); });
-          break;
+        if (is_final || size > list_places) {
+          const auto own = gather.sort_least(&size, is_final ? static_cast<int>(columns.k) : list_places, source.length, candidate);
+          if (is_final) {
+            const bool finished = size >= columns.slots(piece);
+            if (thread_index() == 0 && unfinished != nullptr) unfinished[row] = finished ? 0 : 1;
+            if (finished) emit(columns, piece, 0, own, [] { __syncthreads(); });
+            break;
+          }
+          size = list_places;
+          source.limit = gather.keep_least(own, size);
         }
-        write_list(row * parts + part, own, size, source.limit);
+        if (thread_index() < size) listed[(row * parts + part) * list_places + thread_index()] = shared.gather.sort.entries[thread_index()];
+        if (thread_index() == 0) lists[row * parts + part] = {source.limit, shared.list.share, size};
         __syncthreads();
-        if (!is_last_block(control, parts, static_cast<int>(row))) break;
-        source = read_lists(row, shared);
+        if (!is_last_block(control, parts, static_cast<int>(row))) return;
+        source = pick_from_lists(row, gather, shared);
       }
     }
   }
 
  private:
-  /// What is being picked from: the kept threads' keys, or the lists.
+  /// What is being picked from: the keys of the threads that reach the limit, or the lists.
   struct Source {
     int length;
     Entry limit;
@@ -90,46 +96,73 @@ struct TopKKernel {
   };
 
   [[nodiscard]] CASK_DEVICE unsigned round_stride() const { return static_cast<unsigned>(parts) * round_items; }
+  [[nodiscard]] CASK_DEVICE unsigned first_origin(unsigned part) const { return (warp_index() * parts + part) * Layout::items; }
 
-  CASK_DEVICE Source choose_threads(const Piece& piece, int part, Shared& shared) const {
+  /// This thread's least code, with the last position of the first `width` keys that have it.
+  [[nodiscard]] CASK_DEVICE Entry least_own(const Piece& piece, unsigned part) const {
     const Key* const keys = columns.keys + piece.begin;
-    const Index stride = round_stride(), start = (Index{warp_index()} * parts + part) * Layout::items;
-    const bool has_keys = start + Layout::place(0) < piece.length;
-
-    // The position that goes with the least code is that of its group of `width`: enough to order different groups.
-    auto least = ~typename Order::Code{0};
-    auto least_origin = static_cast<unsigned>(start);
-    const auto consider = [&](const Fragment<Key, Layout>& own, const Layout& chunk) {
-      auto code = ~typename Order::Code{0};
-      CASK_UNROLL
-      for (int i = 0; i < width; ++i) {
-        if (chunk.full() || chunk.holds(Layout::place(0, i))) code = smaller(code, columns.order.code(own(0, i)));
-      }
-      if (code < least) least_origin = static_cast<unsigned>(chunk.origin);
+    const auto length = static_cast<unsigned>(piece.length);
+    const unsigned stride = round_stride();
+    unsigned origin = first_origin(part), least_origin = origin;
+    Code least = ~Code{0};
+    const auto consider = [&](Code code, unsigned at) {
+      if (code < least) least_origin = at;
       least = smaller(least, code);
     };
-    Index origin = start;
-    for (; origin + (rounds_at_once - 1) * stride + Layout::items <= piece.length; origin += rounds_at_once * stride) {
+    const auto consider_rounds = [&](auto is_there) {
       Fragment<Key, Layout> own[rounds_at_once];
       CASK_UNROLL
-      for (int i = 0; i < rounds_at_once; ++i) own[i].load(keys, Layout::whole(origin + i * stride));
+      for (int i = 0; i < rounds_at_once; ++i) {
+        if (is_there(origin + i * stride)) own[i].load(keys, Layout::whole(origin + i * stride));
+      }
       CASK_UNROLL
-      for (int i = 0; i < rounds_at_once; ++i) consider(own[i], Layout::whole(origin + i * stride));
+      for (int i = 0; i < rounds_at_once; ++i) {
+        if (!is_there(origin)) break;
+        consider(columns.order.least_code(own[i](0, 0), own[i](0, 1), own[i](0, 2), own[i](0, 3)), origin);
+        origin += stride;
+      }
+    };
+    while (origin + (rounds_at_once - 1) * stride + Layout::items <= length) consider_rounds([](unsigned) { return true; });
+    consider_rounds([&](unsigned at) { return at + Layout::items <= length; });
+    for (unsigned at = origin + Layout::place(0); at < smaller(origin + Layout::place(0, width), length); ++at) {
+      consider(columns.order.code(keys[at]), origin);
     }
-    Fragment<Key, Layout> last[rounds_at_once];
-    CASK_UNROLL
-    for (int i = 0; i < rounds_at_once; ++i) last[i].load(keys, Layout::within({0, piece.length}, origin + i * stride));
-    CASK_UNROLL
-    for (int i = 0; i < rounds_at_once; ++i) consider(last[i], Layout::within({0, piece.length}, origin + i * stride));
+    return Entry::of(least, least_origin + Layout::place(0, width - 1));
+  }
 
-    const int with_keys = __syncthreads_count(has_keys), kept = smaller(with_keys, threads_kept);
-    const auto own = ThreadSort::sort(columns.order, with_keys, shared.of_threads,
-                                      [&](int) { return Entry::of(least, least_origin + Layout::place(0, width - 1)); });
-    if (own.ranks[0] >= 0 && own.ranks[0] < kept) shared.first_positions[own.ranks[0]] = (own.entries[0].position - (width - 1)) % round_stride();
-    if (own.ranks[0] == kept - 1 && kept > 0) shared.limits[0] = own.entries[0];
+  /// Finds the part's limit and share, lists the threads that reach the limit, and clears the picks.
+  CASK_DEVICE Source choose_threads(const Piece& piece, Entry least, unsigned part, Shared& shared) const {
+    const unsigned first = first_origin(part) + Layout::place(0);
+    const bool has_keys = first < piece.length, by_teams = kept <= teams * 3 / 4;
+    Entry ranked = either(has_keys, least, Order::last_entry());
+    if (by_teams) {
+      CASK_UNROLL
+      for (int distance = 1; distance < team; distance *= 2) ranked = keep(false, ranked, shuffle_xor(ranked, distance));
+      if (lane_index() % team == 0) shared.of_teams[thread_index() / team] = ranked;
+    }
+    if (thread_index() == 0) {
+      shared.list.limit = shared.list.share = Order::last_entry();
+      shared.reaching = 0;
+    }
+    const int with_keys = __syncthreads_count(has_keys);
+
+    int rank = -1;
+    if (by_teams) {
+      rank = rank_among(columns.order, ranked, shared.of_teams, teams, team);
+      if (lane_index() % team != 0 || !has_keys) rank = -1;
+    } else {
+      const auto own = ThreadSort::sort(columns.order, with_keys, shared.of_threads, [&](int) { return least; });
+      ranked = own.entries[0];
+      rank = own.ranks[0];
+    }
+    if (rank == kept - 1) shared.list.limit = ranked;
+    if (rank >= 0 && rank * parts < columns.k && (rank + 1) * parts >= columns.k) shared.list.share = ranked;
+    __syncthreads();
+    Gather(columns.order, shared.gather).clear();
+    if (has_keys && !(shared.list.limit < least)) shared.first_positions[atomicAdd(&shared.reaching, 1)] = first;
     __syncthreads();
     const int rounds = static_cast<int>((static_cast<unsigned>(piece.length) - 1) / round_stride() + 1);
-    return {kept * rounds * width, either(kept == threads_kept, shared.limits[0], Order::last_entry()), rounds, nullptr};
+    return {shared.reaching * rounds * width, shared.list.limit, rounds, nullptr};
   }
 
   CASK_DEVICE bool read_candidate(const Source& source, const Piece& piece, int index, Entry* entry, const Shared& shared) const {
@@ -146,40 +179,41 @@ struct TopKKernel {
     return !(source.limit < *entry);
   }
 
-  CASK_DEVICE void write_list(Index number, const typename Gather::Own& own, int size, const Entry& limit) const {
-    List& list = lists[number];
-    const int share = divide_up(static_cast<int>(columns.k), parts);
-    if (thread_index() == 0) {
-      list.size = smaller(size, list_places);
-      if (size < list_places) list.limit = limit;
-      if (size < share) list.share = Order::last_entry();
+  /// A warp takes every 32nd list, and reads the start of each before it knows what it wants of them.
+  CASK_DEVICE Source pick_from_lists(Index row, const Gather& gather, Shared& shared) const {
+    constexpr int lists_each = divide_up(most_parts, warps);
+    const Entry* const entries = listed + row * parts * list_places;
+    Entry limit = Order::last_entry(), share = Entry::of(0, 0);
+    Array<Entry, lists_each> starts;
+    CASK_UNROLL
+    for (int i = 0; i < lists_each; ++i) {
+      const List list = lists[row * parts + smaller(i * warp_size + lane_index(), parts - 1)];
+      starts[i] = entries[smaller(i * warps + warp_index(), parts - 1) * list_places + smaller(lane_index(), list_places - 1)];
+      limit = keep(false, limit, list.limit);
+      share = keep(true, share, list.share);
+      if (warp_index() == 0) shared.first_positions[i * warp_size + lane_index()] = list.size;
     }
     CASK_UNROLL
-    for (int i = 0; i < Gather::Sort::items_per_thread; ++i) {
-      if (own.ranks[i] >= 0 && own.ranks[i] < list_places) listed[number * list_places + own.ranks[i]] = own.entries[i];
-      if (own.ranks[i] == list_places - 1) list.limit = own.entries[i];
-      if (own.ranks[i] == share - 1) list.share = own.entries[i];
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      limit = keep(false, limit, shuffle_xor(limit, distance));
+      share = keep(true, share, shuffle_xor(share, distance));
     }
-  }
+    limit = keep(false, limit, share);
+    gather.clear();
+    __syncthreads();
 
-  /// The lowest limit and the highest share, as a monoid.
-  struct Bounds {
-    struct Value {
-      Entry limit, share;
-    };
-    static constexpr bool commutative = true;
-
-    CASK_DEVICE Value operator()(Value a, Value b) const {
-      return {either(a.limit < b.limit, a.limit, b.limit), either(a.share < b.share, b.share, a.share)};
+    for (int place = lane_index();; place += warp_size) {
+      bool more = false;
+      CASK_UNROLL
+      for (int i = 0; i < lists_each; ++i) {
+        const int part = i * warps + warp_index(), size = part < parts ? static_cast<int>(shared.first_positions[part]) : 0;
+        if (place < size && !(limit < starts[i])) gather.pick(starts[i]);
+        if (place + warp_size >= size) continue;
+        starts[i] = entries[part * list_places + place + warp_size];
+        more = true;
+      }
+      if (!more) return {parts * list_places, limit, 0, entries};
     }
-  };
-
-  CASK_DEVICE Source read_lists(Index row, Shared& shared) const {
-    const List list = lists[row * parts + smaller(thread_index(), parts - 1)];
-    shared.first_positions[thread_index()] = list.size;
-    const auto all = block_reduce<warps>(Bounds{}, typename Bounds::Value{list.limit, list.share},
-                                         reinterpret_cast<typename Bounds::Value*>(shared.limits));
-    return {parts * list_places, either(all.limit < all.share, all.limit, all.share), 0, listed + row * parts * list_places};
   }
 };
 

@@ -1,0 +1,113 @@
+#include <cask/segment.cuh>
+
+#include "support/sorting.hpp"
+
+namespace test {
+namespace {
+
+template <class Form, class Key>
+struct SortedSegments : Segments<Form, Key> {
+  explicit SortedSegments(Job& job) : Segments<Form, Key>(job), order(job) {
+    this->items = hard_keys<Key>(job, this->layout.items, static_cast<int>(job.random() % Case::shapes));
+    indices = this->each([&](Span span) { return sorting_indices(this->items, span, order); });
+  }
+
+  /// An array that moves with the keys, and its output.
+  template <class T>
+  std::pair<const T*, T*> moved(Job& job, const std::vector<T>& column) const {
+    std::vector<T> result = job.of.in_place ? column : std::vector<T>(column.size(), Job::poison<T>());
+    for (std::size_t k = 0; k < indices.size(); ++k) {
+      gather(column, this->layout.spans[k].begin, indices[k], result, this->layout.spans[k].begin);
+    }
+    return job.through(column, result);
+  }
+
+  RandomOrder<Key> order;
+  std::vector<std::vector<Index>> indices;
+};
+
+template <class Form, class Key>
+void keys_alone(Job& job) {
+  const SortedSegments<Form, Key> s(job);
+  job.call = [keys = s.moved(job, s.items), n = s.layout.items, by = s.argument, count = s.count,
+              order = s.order.argument()](const auto& options) {
+    return cask::SegmentSort(keys.first, keys.second, n, by, count, order, options);
+  };
+}
+
+template <class Form, class Key, class Value>
+void pairs(Job& job) {
+  const SortedSegments<Form, Key> s(job);
+  job.call = [keys = s.moved(job, s.items), values = s.moved(job, random_items<Value>(job, s.layout.items)), n = s.layout.items,
+              by = s.argument, count = s.count, order = s.order.argument()](const auto& options) {
+    return cask::SegmentSortPairs(keys.first, keys.second, values.first, values.second, n, by, count, order, options);
+  };
+}
+
+template <class Form, class Key>
+void arg_sort(Job& job) {
+  const SortedSegments<Form, Key> s(job);
+  std::vector<int> indices(s.layout.items, Job::poison<int>());
+  for (std::size_t k = 0; k < s.indices.size(); ++k) {
+    std::copy(s.indices[k].begin(), s.indices[k].end(), indices.begin() + s.layout.spans[k].begin);
+  }
+  job.call = [in = job.input(s.items), out = job.output(indices), n = s.layout.items, by = s.argument, count = s.count,
+              order = s.order.argument()](const auto& options) { return cask::SegmentArgSort(in, out, n, by, count, order, options); };
+}
+
+template <class Form, class Key>
+void top_k(Job& job) {
+  const SortedSegments<Form, Key> s(job);
+  const auto segments = static_cast<Index>(s.indices.size());
+  const Index k = std::min(random_k(job), 1 + 2 * job.of.n / std::max<Index>(segments, 1));
+  std::vector<Key> values(segments * k, Job::poison<Key>());
+  std::vector<int> indices(segments * k, -1);
+  for (Index i = 0; i < segments; ++i) {
+    gather(s.items, s.layout.spans[i].begin, s.indices[i], values, i * k, k);
+    std::copy_n(s.indices[i].begin(), std::min<Index>(k, s.indices[i].size()), indices.begin() + i * k);
+  }
+  job.call = [in = job.input(s.items), out = job.output(values), where = job.output(indices), n = s.layout.items, by = s.argument,
+              count = s.count, k, order = s.order.argument()](const auto& options) {
+    return cask::SegmentTopK(in, out, where, n, by, count, k, order, options);
+  };
+}
+
+const Register jobs{
+    {"SegmentSort_int", keys_alone<ByOffsets<int>, int>},
+    {"SegmentSort_int_rows", keys_alone<ByRows, int>},
+    {"SegmentSort_i8_ranges", keys_alone<ByRanges, std::int8_t>},
+    {"SegmentSortPairs_u64_int", pairs<ByRanges, std::uint64_t, int>},
+    {"SegmentArgSort_float", arg_sort<ByOffsets<Index>, float>},
+    {"SegmentArgSort_float_rows", arg_sort<ByRows, float>},
+    {"SegmentTopK_float", top_k<ByOffsets<Index>, float>},
+    {"SegmentTopK_float_rows", top_k<ByRows, float>},
+};
+
+TEST(SegmentSort, RangesAreSortedInPlaceAndTheirGapsLeftAlone) {
+  const DeviceArray<std::int8_t> items{9, 8, 7, 6, 5, 4, 3, 2};
+  const DeviceArray<int> begins{1, 4, 5};
+  const DeviceArray<Index> ends{4, 4, 7};
+  const cask::Ranges<const int*, const Index*> ranges(begins.get(), ends.get());
+  ASSERT_OK(cask::SegmentSort(static_cast<const std::int8_t*>(items.get()), items.get(), 8, ranges, 3));
+  EXPECT_EQ(items.read(), (std::vector<std::int8_t>{9, 6, 7, 8, 5, 3, 4, 2}));
+}
+
+TEST(SegmentSort, OffsetsOutOfOrderOrRangeEndTheCallAndDebugNamesTheFirst) {
+  constexpr int n = 30000;
+  std::vector<int> keys(n);
+  for (int i = 0; i < n; ++i) keys[i] = i * 7919 % 65521;
+  const DeviceArray<int> items(keys), offsets{0, 20000, n + 1, 5, 29000, 100, 25000, 9, 3000, 1, 700, 0, n};
+  const auto sort = [&] { return cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), n, static_cast<const int*>(offsets.get()), 12); };
+  EXPECT_OK(sort());
+  EXPECT_OK(cudaDeviceSynchronize());
+  const DebugMode debug;
+  EXPECT_REFUSED(sort(), "offsets[1] and offsets[2]");
+}
+
+TEST(SegmentSort, RefusesRowsThatDoNotFitTheArray) {
+  const DeviceArray<int> items(10);
+  EXPECT_REFUSED(cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), 10, cask::Rows(4), 3), "3 rows of 4 items do not fit");
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,67 @@
+// Sorts of any type: by comparison, with large values, and through iterators.
+#include <cask/sort.cuh>
+
+#include "support/sorting.hpp"
+
+namespace test {
+namespace {
+
+using Wide = Bundle<unsigned, 5>;
+
+struct ByRemainder {
+  unsigned divisor;
+
+  template <class T, int Count>
+  __host__ __device__ bool operator()(const Bundle<T, Count>& a, const Bundle<T, Count>& b) const {
+    return a.parts[0] % divisor < b.parts[0] % divisor;
+  }
+};
+
+/// Half the cases with a count on the device have a capacity that calls for the engine of the longest inputs.
+cask::Count count_for_any_engine(Job& job, Index n) {
+  if (!job.of.device_count || job.of.shape % 2 != 0) return job.count(n);
+  return cask::DeviceCount(job.input(std::vector<Index>{n}), std::max<Index>(n, 1100000));
+}
+
+ByRemainder random_less(Job& job) { return {job.random() % 2 == 0 ? 7U : 1000003U}; }
+
+void merge_keys(Job& job) {
+  const auto keys = random_items<ThreeBytes>(job, job.of.n);
+  const ByRemainder less = random_less(job);
+  job.call = [arrays = job.through(keys, permuted(keys, sorting_indices(keys, {0, job.of.n}, less))), less,
+              count = count_for_any_engine(job, job.of.n)](const auto& options) {
+    return cask::MergeSort(arrays.first, arrays.second, count, less, options);
+  };
+}
+
+void merge_wide_keys(Job& job) {
+  const auto keys = random_items<Wide>(job, job.of.n);
+  const auto values = random_items<short>(job, job.of.n);
+  const ByRemainder less = random_less(job);
+  const auto indices = sorting_indices(keys, {0, job.of.n}, less);
+  job.call = [k = job.through(keys, permuted(keys, indices)), v = job.through(values, permuted(values, indices)), less,
+              count = count_for_any_engine(job, job.of.n)](const auto& options) {
+    return cask::MergeSortPairs(k.first, k.second, v.first, v.second, count, less, options);
+  };
+}
+
+void radix_through_iterators(Job& job) {
+  const auto keys = hard_keys<double>(job, job.of.n, job.of.shape);
+  const auto values = random_items<Wide>(job, job.of.n);
+  const RandomOrder<double> order(job);
+  const auto indices = sorting_indices(keys, {0, job.of.n}, order);
+  job.call = [in = backwards_input(job, keys), out = backwards_output(job, permuted(keys, indices)),
+              v = job.through(values, permuted(values, indices)), count = count_for_any_engine(job, job.of.n),
+              order = order.argument()](const auto& options) {
+    return cask::RadixSortPairs(in, out, v.first, v.second, count, order, options);
+  };
+}
+
+const Register jobs{
+    {"MergeSort_three_bytes", merge_keys},
+    {"MergeSortPairs_wide_short", merge_wide_keys},
+    {"RadixSortPairs_iterators", radix_through_iterators},
+};
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,147 @@
+#include <cask/sort.cuh>
+
+#include "support/sorting.hpp"
+
+namespace test {
+namespace {
+
+template <class Key>
+struct Keys {
+  Keys(Job& job, Index n)
+      : items(hard_keys<Key>(job, n, job.of.shape)), order(job), indices(sorting_indices(items, {0, n}, order)), count(job.count(n)) {}
+
+  std::vector<Key> items;
+  RandomOrder<Key> order;
+  std::vector<Index> indices;
+  cask::Count count;
+};
+
+template <class Key>
+void keys_alone(Job& job) {
+  const Keys<Key> keys(job, job.of.n);
+  job.call = [arrays = job.through(keys.items, permuted(keys.items, keys.indices)), count = keys.count,
+              order = keys.order.argument()](const auto& options) {
+    return cask::RadixSort(arrays.first, arrays.second, count, order, options);
+  };
+}
+
+template <class Key, class Value>
+void pairs(Job& job) {
+  const Keys<Key> keys(job, job.of.n);
+  const auto values = random_items<Value>(job, job.of.n);
+  job.call = [k = job.through(keys.items, permuted(keys.items, keys.indices)), v = job.through(values, permuted(values, keys.indices)),
+              count = keys.count, order = keys.order.argument()](const auto& options) {
+    return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order, options);
+  };
+}
+
+template <class Key>
+void arg_sort(Job& job) {
+  const Keys<Key> keys(job, job.of.n);
+  job.call = [in = job.input(keys.items), out = job.output(std::vector<int>(keys.indices.begin(), keys.indices.end())),
+              count = keys.count, order = keys.order.argument()](const auto& options) {
+    return cask::ArgSort(in, out, count, order, options);
+  };
+}
+
+template <class Key>
+void top_k(Job& job) {
+  Keys<Key> keys(job, job.of.n);
+  const Index k = random_k(job);
+  keys.indices.resize(std::min(k, job.of.n));
+  std::vector<int> indices(keys.indices.begin(), keys.indices.end());
+  indices.resize(k, -1);
+  job.call = [arrays = job.through(keys.items, permuted(keys.items, keys.indices)), out = job.output(indices), k,
+              count = keys.count, order = keys.order.argument()](const auto& options) {
+    return cask::TopK(arrays.first, arrays.second, out, count, k, order, options);
+  };
+}
+
+const Register jobs{
+    {"RadixSort_i8", keys_alone<std::int8_t>},
+    {"RadixSort_half", keys_alone<__half>},
+    {"RadixSort_bfloat16", keys_alone<__nv_bfloat16>},
+    {"RadixSort_int", keys_alone<int>},
+    {"RadixSortPairs_float_int", pairs<float, int>},
+    {"RadixSortPairs_u64_int", pairs<std::uint64_t, int>},
+    {"ArgSort_float", arg_sort<float>},
+    {"ArgSort_i64", arg_sort<Index>},
+    {"TopK_float", top_k<float>},
+    {"TopK_i64", top_k<Index>},
+};
+
+constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+
+TEST(Sort, ZerosAreEqualAndNansComeLast) {
+  const DeviceArray<float> keys{2, -nan, 0.0F, -0.0F, -1, nan};
+  const DeviceArray<int> indices(6);
+  ASSERT_OK(cask::ArgSort(static_cast<const float*>(keys.get()), indices.get(), 6));
+  EXPECT_EQ(indices.read(), (std::vector<int>{4, 2, 3, 0, 1, 5}));
+  ASSERT_OK(cask::ArgSort(static_cast<const float*>(keys.get()), indices.get(), 6, cask::descending));
+  EXPECT_EQ(indices.read(), (std::vector<int>{1, 5, 0, 2, 3, 4}));
+}
+
+TEST(Sort, RefusesBadBitRangesAndANegativeK) {
+  const DeviceArray<int> integers(4), indices(4);
+  const DeviceArray<float> floats(4);
+  const int* in = integers.get();
+  const float* reals = floats.get();
+  EXPECT_REFUSED(cask::RadixSort(in, integers.get(), 4, cask::ascending.bits(4, 33)), "bit range [4, 33)");
+  EXPECT_REFUSED(cask::RadixSort(in, integers.get(), 4, cask::ascending.bits(5, 4)), "bit range [5, 4)");
+  EXPECT_REFUSED(cask::ArgSort(reals, indices.get(), 4, cask::ascending.bits(0, 8)), "only integer keys");
+  EXPECT_REFUSED(cask::TopK(reals, floats.get(), indices.get(), 4, -1), "k is -1");
+}
+
+/// Every engine, by the capacity that selects it, with few items or many.
+TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) {
+  std::uint64_t seed = 0;
+  for (const Index capacity : {2048, 16384, 131072, 320000, 1048576, 1048577}) {
+    for (const Index n : {Index{0}, Index{3}, simulated ? std::min<Index>(capacity, 30011) : capacity}) {
+      std::mt19937_64 random(++seed);
+      std::vector<float> keys(n);
+      for (float& key : keys) key = key_from_bits<float>(random() & 0xbfffff00U);
+      const DeviceArray<float> in(keys);
+      const DeviceArray<int> count{static_cast<int>(n)}, indices(n);
+      ASSERT_OK(cask::ArgSort(static_cast<const float*>(in.get()), indices.get(), cask::DeviceCount(count.get(), capacity)));
+      const std::vector<Index> expected = sorting_indices(keys, {0, n}, std::less<>{});
+      EXPECT_TRUE(indices.read() == std::vector<int>(expected.begin(), expected.end())) << n << " of " << capacity;
+    }
+  }
+}
+
+TEST(Sort, ABucketThatOverflowsIsSortedInRounds) {
+  using namespace cask::detail;
+  constexpr int n = 5000;
+  std::vector<unsigned> keys(n);
+  for (int i = 0; i < n; ++i) keys[i] = (n - i) / 3;
+  const DeviceArray<unsigned> in(keys), out(n);
+  using Plain = Columns<RadixOrder<unsigned, false>, None>;
+  Invocation call("test", {});
+  launch(call, ReadAllKernel<Plain>{{{}, in.get(), nullptr, out.get(), nullptr}, {n}, {512, 2, 0}}, 2);
+  ASSERT_OK(call.finish());
+  std::sort(keys.begin(), keys.end());
+  EXPECT_TRUE(out.read() == keys);
+}
+
+TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
+  int multiprocessors = 0;
+  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  const int parts = (std::min(multiprocessors, 131) - 1) | 1, n = parts * 4096 * 3, k = 1024;
+  std::vector<float> keys(n);
+  for (int i = 0; i < n; ++i) keys[i] = static_cast<float>(i / 128 % parts == 0 ? 1000 + i * 7 % 1009 : i % 13);
+  const DeviceArray<float> in(keys), values(k);
+  const DeviceArray<int> indices(k);
+  ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, k));
+  const std::vector<Index> expected = sorting_indices(keys, {0, n}, std::greater<>{});
+  EXPECT_TRUE(indices.read() == std::vector<int>(expected.begin(), expected.begin() + k));
+}
+
+TEST(TopK, ScratchForASmallKIsSmall) {
+  std::size_t bytes = 0;
+  ASSERT_OK(cask::TopK(static_cast<const float*>(nullptr), static_cast<float*>(nullptr), static_cast<int*>(nullptr), 1 << 24, 50,
+                       cask::Options().measure(&bytes)));
+  EXPECT_LT(bytes, (4U << 24) / 100);
+}
+
+}  // namespace
+}  // namespace test
