@@ -32,7 +32,7 @@ void bincount(Job& job) {
 
 void histogram_of_integers_through_iterators(Job& job) {
   const auto items = random_items<short>(job, job.of.n);
-  const int bins = 1 + static_cast<int>(job.random() % 999), low = -40000, high = 30001;
+  const int bins = 1 + static_cast<int>(job.of.seed * 7 % 999), low = -40000, high = 30001;
   std::vector<int> counts(bins);
   for (const short item : items) {
     if (item <= high) ++counts[std::min((item - low) * bins / (high - low), bins - 1)];

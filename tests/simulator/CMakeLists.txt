@@ -7,7 +7,11 @@ target_compile_options(cask_simulator PUBLIC -fno-strict-aliasing PRIVATE -O2 -W
 
 # Sanitizers check the code that runs on the simulator. They would make the simulator itself several times slower.
 if(CASK_SANITIZERS)
-  target_compile_definitions(cask_simulator PRIVATE $<IF:$<STREQUAL:${CASK_SANITIZERS},thread>,UNDER_TSAN,UNDER_ASAN>)
+  set(sanitizer ASAN)
+  if(CASK_SANITIZERS STREQUAL "thread")
+    set(sanitizer TSAN)
+  endif()
+  target_compile_definitions(cask_simulator PRIVATE UNDER_${sanitizer})
   target_compile_options(cask_simulator INTERFACE -fsanitize=${CASK_SANITIZERS} -fno-sanitize-recover=all)
   target_link_options(cask_simulator PUBLIC -fsanitize=${CASK_SANITIZERS})
 endif()

@@ -73,7 +73,8 @@ struct ChainKernel {
 
     if constexpr (Pass::Tuning::tiles_ahead > 0) {
       const Index ahead = tile_origin(span, Index{ticket.tile} + Pass::Tuning::tiles_ahead);
-      if (ahead + tile_items <= span.end) pass.prefetch(ahead, tile_items);
+      // Reading ahead would only evict the rest of an input that the cache may well hold.
+      if (tiles > 32U * Pass::Tuning::tiles_ahead && ahead + tile_items <= span.end) pass.prefetch(ahead, tile_items);
     }
     return ticket;
   }

@@ -35,6 +35,7 @@ class Invocation : public Arguments {
 
   [[nodiscard]] cudaStream_t stream() const { return settings_.stream; }
   [[nodiscard]] bool measuring() const { return settings_.measuring; }
+  [[nodiscard]] bool has_workspace() const { return settings_.source == ScratchSource::workspace; }
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const Scratch& scratch() const { return pool_.scratch(); }
 

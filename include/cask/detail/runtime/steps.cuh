@@ -22,8 +22,9 @@ class Steps {
     return call.finish();
   }
 
-  /// A measured workspace has to serve any pointers and any smaller count.
-  [[nodiscard]] bool measuring() const { return call_.measuring(); }
+  /// A measured workspace has to serve any pointers and any smaller count. One that is given is held to the same
+  /// size, so that a refusal names the number that measuring gives.
+  [[nodiscard]] bool measuring() const { return !live_ && (call_.measuring() || call_.has_workspace()); }
 
   template <class T>
   T* take(Index count) {

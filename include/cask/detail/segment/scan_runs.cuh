@@ -23,14 +23,26 @@ struct RunsOfSegments {
 
   template <class Chunk>
   CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, MarkBoard<Chunk>& board) const {
-    const Span starting = bounds.starting_in(read_count(count), chunk.span());
+    const Index all = read_count(count);
+    const Span starting = bounds.starting_in(all, chunk.span());
     if (starting.end == starting.begin) return {};
+
+    // Each warp asks for as many offsets as it uses, further on, so that later searches find them in the L2 cache.
+    const Index ahead = starting.begin + smaller<Index>(all / 32, 1 << 18);
+    const int asked = static_cast<int>(smaller<Index>(starting.end - starting.begin, Chunk::items)) + 8;
+    if (lane_index() == 0 && ahead + asked <= all) bounds.prefetch(ahead, asked);
     board.clear();
     if (starting.end - starting.begin <= 16 * Chunk::items) {
       const int segments = static_cast<int>(starting.end - starting.begin);
-      for (int k = lane_index(); k < segments; k += warp_size) {
-        const Index place = bounds[starting.begin + k] - chunk.origin;
-        if (static_cast<std::uint64_t>(place) < Chunk::items) board.mark(static_cast<int>(place));
+      CASK_NO_UNROLL
+      for (int first = lane_index(); first < segments; first += 4 * warp_size) {
+        int places[4];
+        CASK_UNROLL
+        for (int i = 0; i < 4; ++i) places[i] = bounds.end_from(chunk.origin, starting.begin - 1, smaller(first + i * warp_size, segments - 1));
+        CASK_UNROLL
+        for (int i = 0; i < 4; ++i) {
+          if (first + i * warp_size < segments && places[i] < Chunk::items) board.mark(places[i]);
+        }
       }
     } else {  // nearly all are empty, so each item looks for its own
       for (int place = chunk.begin + lane_index(); place < chunk.end; place += warp_size) {

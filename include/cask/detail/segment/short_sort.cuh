@@ -64,7 +64,7 @@ struct ShortSortKernel {
   using Order = typename Columns::Order;
   using Item = std::conditional_t<Bare, typename Order::Code, typename Order::Entry>;
   static constexpr int threads = 128, warps = threads / warp_size, n = short_sort_items;
-  static constexpr int blocks_per_multiprocessor = sizeof(Item) <= 4 ? 12 : sizeof(Item) <= 8 ? 8 : 6;
+  static constexpr int blocks_per_multiprocessor = sizeof(Item) <= 4 ? 10 : sizeof(Item) <= 8 ? 8 : 6;
 
   struct WarpShared {
     Array<Item, warp_size*(n + 1)> sorted;  // a spare place for each lane keeps them in different banks

@@ -12,10 +12,10 @@ inline namespace CASK_BUILD {
 /// For each item `InputBytes` are read and `PackedBytes` are kept, none of it in a type wider than `WidestBytes`.
 template <std::size_t InputBytes, std::size_t PackedBytes, std::size_t WidestBytes>
 struct SelectTuning {
-  static constexpr int threads = 128;
-  static constexpr int blocks_per_multiprocessor = 4;
+  static constexpr int threads = PackedBytes <= 64 ? 256 : 64;
+  static constexpr int blocks_per_multiprocessor = 3;
   static constexpr int width = items_within(WidestBytes == 8 ? 32 : 16, WidestBytes);
-  static constexpr int items_per_thread = static_cast<int>(smaller(256 / PackedBytes, 320 / InputBytes));
+  static constexpr int items_per_thread = static_cast<int>(smaller(192 / PackedBytes, 256 / InputBytes));
   using Layout = Chunk<clamped(items_per_thread / width, 1, smaller(16, 64 / width)), width>;
   static constexpr int tiles_ahead = static_cast<int>((3U << 20) / (InputBytes * threads / warp_size * Layout::items));
 };

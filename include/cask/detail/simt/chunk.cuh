@@ -90,6 +90,11 @@ class Fragment {
       memset(words_, 0, sizeof words_);
       return;
     }
+    load_singly(in, chunk);
+  }
+
+  template <class In>
+  CASK_DEVICE void load_singly(const In& in, const Chunk& chunk) {
     const Index first = chunk.origin + Chunk::place(0);
     CASK_UNROLL
     for (int row = 0; row < Chunk::rows; ++row) {

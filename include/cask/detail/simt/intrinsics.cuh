@@ -101,8 +101,8 @@ CASK_DEVICE void back_off() {
 CASK_DEVICE void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] unsigned bytes) {
 #if CASK_ARCH >= 900
   const auto first = (reinterpret_cast<std::uintptr_t>(start) + 15) & ~std::uintptr_t{15};
-  const unsigned whole = (bytes - static_cast<unsigned>(first - reinterpret_cast<std::uintptr_t>(start))) & ~15U;
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(whole));
+  const int whole = static_cast<int>(bytes - (first - reinterpret_cast<std::uintptr_t>(start))) & ~15;
+  if (whole > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(whole));
 #endif
 }
 

@@ -39,7 +39,7 @@ template <class Order, int Threads, int N>
 class BlockSort {
   using Entry = typename Order::Entry;
   static constexpr int warps = Threads / warp_size;
-  static constexpr int bins_per_thread = !Order::is_radix ? 1 : N >= 8 ? 8 : 4, bins = Threads * bins_per_thread;
+  static constexpr int bins_per_thread = !Order::is_radix ? 1 : N > 8 ? 8 : 4, bins = Threads * bins_per_thread;
   static constexpr int one_bin = 96;  // so few entries are quickest in a single bin
   static constexpr unsigned crowded = 48;
   static constexpr int most_gaps = Threads >= 1024 ? 256 : 128;

@@ -12,7 +12,7 @@ struct RadixTuning {
   static constexpr bool groups_values = ValueBytes > 0 && ValueBytes <= 8;  // larger ones fill sectors by themselves
   static constexpr std::size_t widest = larger(KeyBytes, groups_values ? ValueBytes : 0);
   static constexpr int threads = 512, blocks_per_multiprocessor = 2;
-  static constexpr int rows = widest == 8 ? 10 : ValueBytes > 0 ? 16 : 18;
+  static constexpr int rows = widest == 8 ? 10 : ValueBytes > 0 ? 14 : 16;
   static constexpr int states_at_once = 4;
 };
 
@@ -73,7 +73,7 @@ struct RadixPassKernel {
       __syncthreads();
       const Task& task = shared.tasks[turn];
       if (task.index >= tiles) return;
-      // By a thread that has no digit to look back for.
+      // Only once this tile has stopped waiting: the tiles after a ticket wait for whoever holds it.
       const auto look_ahead = [&] {
         if (thread_index() == threads - 1) shared.tasks[turn ^ 1] = next_task(tiles);
       };
@@ -161,9 +161,9 @@ struct RadixPassKernel {
 
     [[maybe_unused]] Array<Value, Tuning::groups_values ? rows : 1> values;
     if constexpr (Tuning::groups_values) load_values(values, task);
-    look_ahead();
     find_targets(task, real_count, start, shared);
     __syncthreads();
+    look_ahead();
 
     write_grouped(task, columns.out_keys, rest(task.passes_left).keys, [&](int slot, Key* key) {
       *key = shared.keys[slot];

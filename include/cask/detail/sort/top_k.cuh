@@ -19,7 +19,7 @@ struct TopKKernel {
   using Key = typename Columns::Key;
   using Code = typename Order::Code;
   static constexpr int threads = 1024, blocks_per_multiprocessor = 1, warps = threads / warp_size;
-  static constexpr int width = 4, round_items = threads * width, rounds_at_once = sizeof(Key) == 8 ? 2 : 4;
+  static constexpr int width = 4, round_items = threads * width, rounds_at_once = sizeof(Key) == 8 ? 3 : 6;
   static constexpr int largest_k = threads, most_parts = 131;
   static constexpr int team = 8, teams = threads / team;  // a limit for few threads comes from the least of each team
   using Layout = Chunk<1, width>;
@@ -109,12 +109,10 @@ struct TopKKernel {
       if (code < least) least_origin = at;
       least = smaller(least, code);
     };
-    const auto consider_rounds = [&](auto is_there) {
+    const auto consider_rounds = [&](auto is_there, auto load) {
       Fragment<Key, Layout> own[rounds_at_once];
       CASK_UNROLL
-      for (int i = 0; i < rounds_at_once; ++i) {
-        if (is_there(origin + i * stride)) own[i].load(keys, Layout::whole(origin + i * stride));
-      }
+      for (int i = 0; i < rounds_at_once; ++i) load(own[i], Layout::whole(is_there(origin + i * stride) ? origin + i * stride : origin));
       CASK_UNROLL
       for (int i = 0; i < rounds_at_once; ++i) {
         if (!is_there(origin)) break;
@@ -122,8 +120,14 @@ struct TopKKernel {
         origin += stride;
       }
     };
-    while (origin + (rounds_at_once - 1) * stride + Layout::items <= length) consider_rounds([](unsigned) { return true; });
-    consider_rounds([&](unsigned at) { return at + Layout::items <= length; });
+    const auto is_whole = [&](unsigned at) { return at + Layout::items <= length; };
+    const bool aligned = Fragment<Key, Layout>::vectorizes(keys, Layout::whole(0));
+    CASK_NO_UNROLL
+    while (aligned && is_whole(origin + (rounds_at_once - 1) * stride)) {
+      consider_rounds([](unsigned) { return true; }, [&](auto& own, const Layout& chunk) { own.load_vectors(keys, chunk); });
+    }
+    CASK_NO_UNROLL
+    while (is_whole(origin)) consider_rounds(is_whole, [&](auto& own, const Layout& chunk) { own.load_singly(keys, chunk); });
     for (unsigned at = origin + Layout::place(0); at < smaller(origin + Layout::place(0, width), length); ++at) {
       consider(columns.order.code(keys[at]), origin);
     }

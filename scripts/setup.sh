@@ -1,0 +1,27 @@
+#!/bin/bash
+# Installs what a build for the simulator or for a GPU is missing, where apt can. Usage: setup.sh simulator|gpu [tests]
+set -euo pipefail
+
+has_header() { echo "#include <$1>" | "${CXX:-c++}" -x c++ -E - >/dev/null 2>&1; }
+
+if [ "$1" = gpu ] && ! command -v nvcc >/dev/null; then
+  echo "cask: there is a GPU but no nvcc; install the CUDA toolkit, 12.0 or later, and put nvcc on the PATH." >&2
+  exit 1
+fi
+
+missing=()
+command -v "${CXX:-c++}" >/dev/null || missing+=(g++)
+command -v cmake >/dev/null || missing+=(cmake)
+if [ "$1" = simulator ]; then
+  "${CXX:-c++}" -print-file-name=libboost_context.so 2>/dev/null | grep -q / || missing+=(libboost-context-dev)
+fi
+if [ "${2:-}" = tests ]; then has_header gtest/gtest.h || missing+=(libgtest-dev); fi
+[ ${#missing[@]} -eq 0 ] && exit 0
+
+as_root=()
+[ "$(id -u)" -eq 0 ] || as_root=(sudo -n)
+echo "Installing ${missing[*]}"
+if ! { "${as_root[@]}" apt-get update && "${as_root[@]}" apt-get install -y "${missing[@]}"; } >/dev/null 2>&1; then
+  echo "cask: cannot install ${missing[*]} (Debian's names); install them and try again." >&2
+  exit 1
+fi

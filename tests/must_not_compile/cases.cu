@@ -1,0 +1,34 @@
+// Each case is one misuse. Its line in CMakeLists.txt names the one message that it must stop at.
+#include <cask_algorithm.cuh>
+#include <string>
+
+struct Opaque {
+  int bits;
+};
+
+int add(int a, int b);
+
+void misuse([[maybe_unused]] int* ints, [[maybe_unused]] const int* constants, [[maybe_unused]] float* floats,
+            [[maybe_unused]] Opaque* opaque, [[maybe_unused]] std::string* strings) {
+#if defined(CONST_OUTPUT)
+  cask::Sum(ints, constants, 1);
+#elif defined(NO_ITERATOR)
+  cask::InclusiveSum(1, ints, 1);
+#elif defined(NOT_PLAIN)
+  cask::Unique(strings, strings, ints, 1);
+#elif defined(NO_PLUS)
+  cask::SegmentSum(opaque, opaque, ints, 1);
+#elif defined(FLOAT_COUNT)
+  cask::Sum(ints, ints, 1.5);
+#elif defined(FLOAT_INDEX)
+  cask::ArgMax(ints, ints, floats, 1);
+#elif defined(FLOAT_OFFSETS)
+  cask::SegmentSort(ints, ints, 1, floats, 1);
+#elif defined(FUNCTION_POINTER)
+  cask::Reduce(ints, ints, 1, add, 0);
+#elif defined(STRUCT_KEYS)
+  cask::RadixSort(opaque, opaque, 1);
+#elif defined(FLOAT_BINS)
+  cask::Bincount(floats, ints, 1, 1);
+#endif
+}
