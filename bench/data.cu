@@ -31,7 +31,8 @@ __device__ u64 segment_of(Index i, const Problem& p) {
 __device__ bool is_sampled(Index i, Index n) {
   for (int samples = 512; samples <= 4096 && samples <= n; samples *= 2) {
     const int stretch = static_cast<int>(((i + 1) * samples - 1) / n);
-    if (i == stretch * n / samples || i == cask::detail::sample_position(stretch, samples, static_cast<int>(n), 0)) return true;
+    if (i == stretch * n / samples || i == cask::detail::sample_position(stretch, samples, static_cast<int>(n), 0))
+      return true;
   }
   return false;
 }
@@ -49,8 +50,6 @@ __device__ u64 integer_at(Index i, Input input, const Problem& p) {
     case Fill::rising: return step * i;
     case Fill::falling: return step * (p.n - i);
     case Fill::sparse_bits: return random & hash(random) & hash(random + 1) & hash(random + 2);
-    case Fill::zipf: return hash(static_cast<u64>(pow(static_cast<double>(p.n), unit(random))));
-    case Fill::copies: return hash(random % (p.n / 200 + 1));
     case Fill::beats_sampling: return is_sampled(i, p.n) ? random % 1024 : random | 1024;
     default: return random;
   }
@@ -85,7 +84,8 @@ __global__ void empty_kernel() {}
 
 void fill(void* array, Input input, const Problem& problem) {
   fill_kernel<<<(problem.n + 255) / 256, 256, 0, problem.stream>>>(array, input, problem);
-  if (input.fill == Fill::runs) must(cask::InclusiveSum(static_cast<u32*>(array), static_cast<u32*>(array), problem.n, problem.stream));
+  if (input.fill == Fill::runs)
+    must(cask::InclusiveSum(static_cast<u32*>(array), static_cast<u32*>(array), problem.n, problem.stream));
 }
 
 bool same_bytes(const void* a, const void* b, std::size_t bytes, cudaStream_t stream) {
@@ -109,7 +109,8 @@ std::vector<int> make_offsets(const Row& row) {
     double length = row.parameter;
     if (row.lengths == Lengths::uniform) length = static_cast<double>(random() % (row.parameter + 1));
     if (row.lengths == Lengths::power_law) {
-      length = std::min(std::pow(1 - std::generate_canonical<double, 53>(random), -1 / 1.1), static_cast<double>(row.n) / 16);
+      length = std::min(std::pow(1 - std::generate_canonical<double, 53>(random), -1 / 1.1),
+                        static_cast<double>(row.n) / 16);
     }
     offsets.push_back(static_cast<int>(std::min(row.n, offsets.back() + static_cast<Index>(length))));
   }

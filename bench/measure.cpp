@@ -30,7 +30,8 @@ Problem make_inputs(const Row& row, Arena& arena, cudaStream_t stream) {
     const std::vector<int> offsets = make_offsets(row);
     problem.segments = static_cast<int>(offsets.size()) - 1;
     problem.offsets = arena.take(offsets.size() * sizeof(int));
-    must(cudaMemcpyAsync(problem.offsets.address, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyDefault, stream));
+    must(cudaMemcpyAsync(problem.offsets.address, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyDefault,
+                         stream));
     must(cudaStreamSynchronize(stream));
   }
   for (const auto& [input, memory] : {std::pair{row.items, &problem.items}, {row.second, &problem.second}}) {
@@ -57,8 +58,11 @@ void compare_outputs(const Row& row, const Problem& ours, const Problem& theirs)
   bool same = same_bytes(ours.count_out.address, theirs.count_out.address, sizeof(int), ours.stream);
   int count = 0;
   must(cudaMemcpy(&count, theirs.count_out.address, sizeof count, cudaMemcpyDefault));
-  for (const auto& [output, memory] : {std::pair{row.first_out, &Problem::first_out}, {row.second_out, &Problem::second_out}}) {
-    const Index items = output.compared == Output::all ? output.items : output.compared == Output::counted ? count : output.compared;
+  for (const auto& [output, memory] :
+       {std::pair{row.first_out, &Problem::first_out}, {row.second_out, &Problem::second_out}}) {
+    const Index items = output.compared == Output::all       ? output.items
+                        : output.compared == Output::counted ? count
+                                                             : output.compared;
     same = same && same_bytes((ours.*memory).address, (theirs.*memory).address, items * output.item_bytes, ours.stream);
   }
   if (!same) throw std::runtime_error("cask's output differs from CUB's");
@@ -71,7 +75,8 @@ std::size_t scratch_of(const Contender& contender, const Problem& problem) {
 }
 
 double moved_bytes(const Row& row, const Problem& problem) {
-  const bool reads_offsets = row.call.find("Rows") == std::string::npos, writes_totals = row.call.rfind("SegmentSum", 0) == 0;
+  const bool reads_offsets = row.call.find("Rows") == std::string::npos,
+             writes_totals = row.call.rfind("SegmentSum", 0) == 0;
   return row.moved_bytes + 4.0 * problem.segments * ((reads_offsets ? 1 : 0) + (writes_totals ? 1 : 0));
 }
 
@@ -85,7 +90,10 @@ Result measure(const Row& row, const Table& table, cudaStream_t stream) {
   std::map<Role, std::vector<const Contender*>> contenders;
   std::size_t most_scratch = 0;
   for (const Contender& contender : table) {
-    if (contender.call != row.call) continue;
+    // CUB has no counts on the device, so it runs the plain call.
+    const bool same =
+        contender.call == row.call || (contender.role == Role::cub && contender.call + ", DeviceCount" == row.call);
+    if (!same) continue;
     contenders[contender.role].push_back(&contender);
     if (contender.role != Role::cask) most_scratch = std::max(most_scratch, scratch_of(contender, theirs));
   }
@@ -126,7 +134,8 @@ Result measure(const Row& row, const Table& table, cudaStream_t stream) {
   result.replay = pair(replay_us(row.cub_captures ? both : std::vector<Work>{both[0]}, captured, stream));
   compare_outputs(row, ours, theirs);
 
-  for (const Contender* other : contenders[Role::other]) result.others[other->name] = burst_us({work_of(other)}, stream, 5)[0];
+  for (const Contender* other : contenders[Role::other])
+    result.others[other->name] = burst_us({work_of(other)}, stream, 5)[0];
   return result;
 }
 

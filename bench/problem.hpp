@@ -32,8 +32,8 @@ struct Memory {
 struct Problem {
   Index n = 0;
   int segments = 0;
-  int parameter = 0;      // k, bins, a row's length, or a predicate's limit
-  Memory items, second;   // the second input holds flags, keys or values
+  int parameter = 0;     // k, bins, a row's length, or a predicate's limit
+  Memory items, second;  // the second input holds flags, keys or values
   Memory offsets;
   Memory first_out, second_out, count_out;
   cudaStream_t stream = nullptr;
@@ -44,8 +44,8 @@ using Function = cudaError_t (*)(void* temp, std::size_t& bytes, const Problem& 
 
 enum class Role : u8 {
   cask,
-  cub,     // with scratch allocated beforehand: the fastest of these is the baseline
-  other,   // shown beside them
+  cub,    // with scratch allocated beforehand: the fastest of these is the baseline
+  other,  // shown beside them
 };
 
 struct Contender {

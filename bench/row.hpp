@@ -11,17 +11,15 @@ enum class Fill : u8 {
   small,   // -1, 0 or 1, so that float sums are exact and outputs can be compared
   normal,  // floats only
   index,
-  flags,          // true for `parameter` percent
-  runs,           // changes at `parameter` percent of the items
+  flags,  // true for `parameter` percent
+  runs,   // changes at `parameter` percent of the items
   segment_number,
-  bin,            // below `parameter`
+  bin,  // below `parameter`
   equal,
   two_values,
   rising,
   falling,
-  sparse_bits,    // each bit is set one time in 16
-  zipf,
-  copies,         // 200 of each key
+  sparse_bits,  // each bit is set one time in 16
   beats_sampling,
 };
 

@@ -39,7 +39,8 @@ class Rows {
     for (const std::string call : {"Sum", "Max"}) {
       for (const int width : {4, 8}) {
         const auto add_one = [&](Index n, bool misaligned) {
-          Row& row = add(call + (width == 4 ? " f32" : " f64"), misaligned ? "misaligned" : "", n, {Fill::small, width, true}, width);
+          Row& row = add(call + (width == 4 ? " f32" : " f64"), misaligned ? "misaligned" : "", n,
+                         {Fill::small, width, true}, width);
           row.first_out.items = 1;
           row.misaligned = misaligned;
         };
@@ -97,9 +98,12 @@ class Rows {
   };
 
   static std::vector<Shape> shapes() {
-    return {{"all 4", Lengths::fixed, 4},           {"0 to 32", Lengths::uniform, 32},
-            {"0 to 256", Lengths::uniform, 256},    {"all 1,024", Lengths::fixed, 1024},
-            {"all 131,072", Lengths::fixed, 131072}, {"all 4M", Lengths::fixed, 4 * mebi},
+    return {{"all 4", Lengths::fixed, 4},
+            {"0 to 32", Lengths::uniform, 32},
+            {"0 to 256", Lengths::uniform, 256},
+            {"all 1,024", Lengths::fixed, 1024},
+            {"all 131,072", Lengths::fixed, 131072},
+            {"all 4M", Lengths::fixed, 4 * mebi},
             {"power law", Lengths::power_law, 0}};
   }
 
@@ -137,9 +141,9 @@ class Rows {
   }
 
   void small_sorts() {
-    const std::pair<const char*, Fill> hard[] = {{"all equal", Fill::equal},         {"two values", Fill::two_values},
-                                                 {"presorted", Fill::rising},        {"reversed", Fill::falling},
-                                                 {"sparse bits", Fill::sparse_bits}, {"against the sample", Fill::beats_sampling}};
+    const std::pair<const char*, Fill> hard[] = {
+        {"all equal", Fill::equal},  {"two values", Fill::two_values},   {"presorted", Fill::rising},
+        {"reversed", Fill::falling}, {"sparse bits", Fill::sparse_bits}, {"against the sample", Fill::beats_sampling}};
     for (const Index n : {kibi, 8 * kibi, 64 * kibi, 256 * kibi, mebi}) {
       add_pairs("u32", "uniform", n, words);
       add_pairs("f32", "normal", n, normal_floats);
@@ -147,6 +151,7 @@ class Rows {
       for (const auto& [name, fill] : hard) add_pairs("u32", name, n, {fill, 4});
       add("MergeSort", "uniform", n, words, 8);
     }
+    add("MergeSort", "uniform", 16 * mebi, words, 8);
     for (const Index n : {Index{3001}, Index{20011}, Index{500009}}) add_pairs("u32", "uniform", n, words);
   }
 
@@ -165,8 +170,10 @@ class Rows {
       row.parameter = 256;
       row.first_out.compared = 257;
     }
-    for (const auto& [bins, fill] : {std::pair{200, Fill::bin}, {1000, Fill::bin}, {10000, Fill::bin}, {50000, Fill::bin}, {200, Fill::equal}}) {
-      Row& row = add("Bincount", std::to_string(bins) + (fill == Fill::bin ? " bins" : " bins, all in one"), 64 * mebi, {fill, 4}, 4);
+    for (const auto& [bins, fill] :
+         {std::pair{200, Fill::bin}, {1000, Fill::bin}, {10000, Fill::bin}, {50000, Fill::bin}, {200, Fill::equal}}) {
+      Row& row = add("Bincount", std::to_string(bins) + (fill == Fill::bin ? " bins" : " bins, all in one"), 64 * mebi,
+                     {fill, 4}, 4);
       row.parameter = bins;
       row.first_out.items = bins;
     }
@@ -183,20 +190,17 @@ class Rows {
   }
 
   void large_sorts() {
-    const std::pair<const char*, Fill> hard[] = {{"sparse bits", Fill::sparse_bits}, {"Zipf", Fill::zipf}, {"200 copies", Fill::copies},
-                                                 {"all equal", Fill::equal},         {"presorted", Fill::rising}};
-    for (const Index n : {mebi, Index{1500007}, Index{3000017}, 6 * mebi, 16 * mebi, Index{70000027}, 256 * mebi}) {
+    for (const Index n : {Index{1500007}, 16 * mebi, 256 * mebi}) {
       add("RadixSort u32", "uniform", n, words, 8);
-      if (n > mebi) add_pairs("u32", "uniform", n, words);
-      if (n != 16 * mebi && n != 256 * mebi) continue;
       add("RadixSort f32", "normal", n, normal_floats, 8);
+      add_pairs("u32", "uniform", n, words);
       add_pairs("f32", "normal", n, normal_floats);
       add_pairs("u64", "uniform", n, {Fill::bits, 8});
-      for (const auto& [name, fill] : hard) {
-        add("RadixSort u32", name, n, {fill, 4}, 8);
-        add_pairs("u32", name, n, {fill, 4});
-      }
     }
+    // The end of their one segment serves as the count.
+    const Shape whole{"uniform", Lengths::fixed, 16 * mebi};
+    add_segments("RadixSort u32, DeviceCount", whole, 16 * mebi, words, 8);
+    with_values(add_segments("RadixSortPairs u32, DeviceCount", whole, 16 * mebi, words, 8));
   }
 };
 

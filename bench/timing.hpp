@@ -29,7 +29,8 @@ inline double time_burst(const Work& work, int calls, cudaStream_t stream) {
 
 /// The median time of each of `works`. They take turns, so that a drift in the clocks reaches all alike.
 /// A round is as many calls as fit in about 4 ms, up to `most_calls`.
-inline std::vector<double> time_in_turns(const std::vector<Work>& works, int rounds, int most_calls, cudaStream_t stream) {
+inline std::vector<double> time_in_turns(const std::vector<Work>& works, int rounds, int most_calls,
+                                         cudaStream_t stream) {
   std::vector<int> calls;
   std::vector<std::vector<double>> times(works.size());
   for (const Work& work : works) {

@@ -26,7 +26,9 @@ template <class T>
 class Managed {
  public:
   explicit Managed(std::size_t size) : size_(size) { check(cudaMallocManaged(&items_, size * sizeof(T))); }
-  explicit Managed(const std::vector<T>& items) : Managed(items.size()) { std::copy(items.begin(), items.end(), items_); }
+  explicit Managed(const std::vector<T>& items) : Managed(items.size()) {
+    std::copy(items.begin(), items.end(), items_);
+  }
   ~Managed() { cudaFree(items_); }
   Managed(const Managed&) = delete;
   Managed& operator=(const Managed&) = delete;

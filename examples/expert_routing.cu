@@ -1,4 +1,5 @@
-// Routes tokens to experts: each token goes to the expert with its highest score, and each expert gets its tokens in order.
+// Routes tokens to experts: each token goes to the expert with its highest score, and each expert gets its tokens in
+// order.
 #include <cask/segment.cuh>
 #include <cask/sort.cuh>
 #include <random>

@@ -18,7 +18,8 @@ int main() {
   check(cask::FlaggedSelect(items.data(), flags.data(), kept.data(), count, 8));
   check(cudaDeviceSynchronize());
 
-  std::printf("Sum %d; SegmentSum %d %d %d; FlaggedSelect kept %d\n", total.value(), sums[0], sums[1], sums[2], count.value());
+  std::printf("Sum %d; SegmentSum %d %d %d; FlaggedSelect kept %d\n", total.value(), sums[0], sums[1], sums[2],
+              count.value());
   expect(total.value() == 31, "Sum");
   expect(sums.first(3) == std::vector<int>{8, 0, 23}, "SegmentSum");
   expect(kept.first(count.value()) == std::vector<int>{3, 4, 9}, "FlaggedSelect");

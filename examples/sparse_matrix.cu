@@ -72,22 +72,25 @@ int main(int argc, char**) try {
     return result == problem.y;
   };
 
-  const auto products = thrust::make_transform_iterator(thrust::make_counting_iterator(0),
-                                                        Product{values.data().get(), columns.data().get(), x.data().get()});
-  const double with_cask = microseconds([&] { check(cask::SegmentSum(products, y.data().get(), offsets.data().get(), size)); });
+  const auto products = thrust::make_transform_iterator(
+      thrust::make_counting_iterator(0), Product{values.data().get(), columns.data().get(), x.data().get()});
+  const double with_cask =
+      microseconds([&] { check(cask::SegmentSum(products, y.data().get(), offsets.data().get(), size)); });
   expect(is_right(), "cask");
 
   cusparseHandle_t library = nullptr;
   cusparseSpMatDescr_t matrix = nullptr;
   cusparseDnVecDescr_t in = nullptr, out = nullptr;
   check(cusparseCreate(&library));
-  check(cusparseCreateCsr(&matrix, size, size, problem.offsets.back(), offsets.data().get(), columns.data().get(), values.data().get(),
-                          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F));
+  check(cusparseCreateCsr(&matrix, size, size, problem.offsets.back(), offsets.data().get(), columns.data().get(),
+                          values.data().get(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                          CUDA_R_32F));
   check(cusparseCreateDnVec(&in, size, x.data().get(), CUDA_R_32F));
   check(cusparseCreateDnVec(&out, size, y.data().get(), CUDA_R_32F));
   const float one = 1, zero = 0;
   const auto multiply = [&](auto function, auto last) {
-    check(function(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, in, &zero, out, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, last));
+    check(function(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, in, &zero, out, CUDA_R_32F,
+                   CUSPARSE_SPMV_ALG_DEFAULT, last));
   };
   std::size_t bytes = 0;
   multiply(cusparseSpMV_bufferSize, &bytes);
@@ -95,7 +98,8 @@ int main(int argc, char**) try {
   const double with_cusparse = microseconds([&] { multiply(cusparseSpMV, buffer.data().get()); });
   expect(is_right(), "cuSPARSE");
 
-  std::printf("%d rows, %d entries: cask %.1f us, cuSPARSE %.1f us\n", size, problem.offsets.back(), with_cask, with_cusparse);
+  std::printf("%d rows, %d entries: cask %.1f us, cuSPARSE %.1f us\n", size, problem.offsets.back(), with_cask,
+              with_cusparse);
   check(cusparseDestroyDnVec(in));
   check(cusparseDestroyDnVec(out));
   check(cusparseDestroySpMat(matrix));

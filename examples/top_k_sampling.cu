@@ -28,7 +28,8 @@ bool is_right(const float* logits, const int* tokens, const float* running) {
   std::transform_inclusive_scan(order.begin(), order.begin() + k, sums.begin(), std::plus<>{},
                                 [&](int token) { return std::exp(double{logits[token]}); });
   return std::equal(tokens, tokens + k, order.begin()) &&
-         std::equal(running, running + k, sums.begin(), [&](float p, double sum) { return std::abs(p - sum / sums.back()) < 1e-5; });
+         std::equal(running, running + k, sums.begin(),
+                    [&](float p, double sum) { return std::abs(p - sum / sums.back()) < 1e-5; });
 }
 
 int main() {

@@ -14,7 +14,7 @@ inline cask::Options options_for(const void* temp, std::size_t& bytes, const Pro
 }  // namespace bench
 
 /// Adds to `table` a call of `function` with these arguments, in which the problem `p` is known.
-#define BENCH_CALL(call, function, ...)                                                   \
+#define BENCH_CALL(call, function, ...)                                                             \
   table.push_back({call, "cask", Role::cask, [](void* temp, std::size_t& bytes, const Problem& p) { \
-                     return cask::function(__VA_ARGS__, options_for(temp, bytes, p));     \
+                     return cask::function(__VA_ARGS__, options_for(temp, bytes, p));               \
                    }})

@@ -37,7 +37,8 @@ void cub_scan(const Problem& p) {
 cudaError_t unsorted_top_k(void* temp, std::size_t& bytes, const Problem& p) {
   namespace execution = cuda::execution;
   const cuda::std::execution::env environment{
-      cuda::stream_ref(p.stream), execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted)};
+      cuda::stream_ref(p.stream),
+      execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted)};
   return cub::DeviceTopK::MaxPairs(temp, bytes, p.items.in<float>(), p.first_out.out<float>(), p.second.in<u32>(),
                                    p.second_out.out<u32>(), static_cast<int>(p.n), p.parameter, environment);
 }
@@ -45,16 +46,18 @@ cudaError_t unsorted_top_k(void* temp, std::size_t& bytes, const Problem& p) {
 #else
 
 void thrust_sum(const Problem& p) {
-  static_cast<void>(thrust::reduce(thrust::cuda::par_nosync.on(p.stream), p.items.in<float>(), p.items.in<float>() + p.n));
+  static_cast<void>(
+      thrust::reduce(thrust::cuda::par_nosync.on(p.stream), p.items.in<float>(), p.items.in<float>() + p.n));
 }
 
 void thrust_scan(const Problem& p) {
-  thrust::exclusive_scan(thrust::cuda::par_nosync.on(p.stream), p.items.in<u32>(), p.items.in<u32>() + p.n, p.first_out.out<u32>());
+  thrust::exclusive_scan(thrust::cuda::par_nosync.on(p.stream), p.items.in<u32>(), p.items.in<u32>() + p.n,
+                         p.first_out.out<u32>());
 }
 
 void thrust_select(const Problem& p) {
-  thrust::copy_if(thrust::cuda::par_nosync.on(p.stream), p.items.in<u32>(), p.items.in<u32>() + p.n, p.first_out.out<u32>(),
-                  IsBelow{static_cast<u32>(p.parameter)});
+  thrust::copy_if(thrust::cuda::par_nosync.on(p.stream), p.items.in<u32>(), p.items.in<u32>() + p.n,
+                  p.first_out.out<u32>(), IsBelow{static_cast<u32>(p.parameter)});
 }
 
 #endif

@@ -27,11 +27,11 @@ void add_other_peers(Table& table);
 }  // namespace bench
 
 /// Declares a struct whose `run<Count>` returns `...`, in which `temp`, `bytes`, `p` and the count `n` are known.
-#define BENCH_PEER(name, ...)                                                 \
-  struct name {                                                               \
-    template <class Count>                                                    \
+#define BENCH_PEER(name, ...)                                                  \
+  struct name {                                                                \
+    template <class Count>                                                     \
     static cudaError_t run(void* temp, std::size_t& bytes, const Problem& p) { \
-      [[maybe_unused]] const auto n = static_cast<Count>(p.n);                \
-      return __VA_ARGS__;                                                     \
-    }                                                                         \
+      [[maybe_unused]] const auto n = static_cast<Count>(p.n);                 \
+      return __VA_ARGS__;                                                      \
+    }                                                                          \
   }

@@ -20,7 +20,8 @@ void add_scan_peers(Table& table) {
   add_cub<Inclusive<float>>(table, "InclusiveSum f32");
   add_cub<Exclusive<u64>>(table, "ExclusiveSum u64");
   add_cub<Inclusive<u8>>(table, "InclusiveSum u8");
-  for (const char* call : {"InclusiveSumByKey", "SegmentInclusiveSum", "SegmentInclusiveSum, Rows"}) add_cub<ByKey>(table, call);
+  for (const char* call : {"InclusiveSumByKey", "SegmentInclusiveSum", "SegmentInclusiveSum, Rows"})
+    add_cub<ByKey>(table, call);
 }
 
 }  // namespace bench

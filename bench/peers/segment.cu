@@ -8,11 +8,13 @@ namespace {
 
 BENCH_PEER(Sum, cub::DeviceSegmentedReduce::Sum(temp, bytes, p.items.in<float>(), p.first_out.out<float>(), p.segments,
                                                 p.offsets.in<int>(), p.offsets.in<int>() + 1, p.stream));
-BENCH_PEER(Sort, cub::DeviceSegmentedSort::SortKeys(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(), n, p.segments,
-                                                    p.offsets.in<int>(), p.offsets.in<int>() + 1, p.stream));
-BENCH_PEER(SortPairs, cub::DeviceSegmentedSort::StableSortPairs(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(),
-                                                                p.second.in<u32>(), p.second_out.out<u32>(), n, p.segments,
-                                                                p.offsets.in<int>(), p.offsets.in<int>() + 1, p.stream));
+BENCH_PEER(Sort,
+           cub::DeviceSegmentedSort::SortKeys(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(), n, p.segments,
+                                              p.offsets.in<int>(), p.offsets.in<int>() + 1, p.stream));
+BENCH_PEER(SortPairs,
+           cub::DeviceSegmentedSort::StableSortPairs(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(),
+                                                     p.second.in<u32>(), p.second_out.out<u32>(), n, p.segments,
+                                                     p.offsets.in<int>(), p.offsets.in<int>() + 1, p.stream));
 
 }  // namespace
 

@@ -10,21 +10,22 @@ namespace {
 
 IsBelow predicate(const Problem& p) { return {static_cast<u32>(p.parameter)}; }
 
-BENCH_PEER(Flagged, cub::DeviceSelect::Flagged(temp, bytes, p.items.in<u32>(), p.second.in<u8>(), p.first_out.out<u32>(),
-                                               p.count_out.out<int>(), n, p.stream));
+BENCH_PEER(Flagged, cub::DeviceSelect::Flagged(temp, bytes, p.items.in<u32>(), p.second.in<u8>(),
+                                               p.first_out.out<u32>(), p.count_out.out<int>(), n, p.stream));
 BENCH_PEER(If, cub::DeviceSelect::If(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(), p.count_out.out<int>(), n,
                                      predicate(p), p.stream));
 BENCH_PEER(Partition, cub::DevicePartition::If(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(),
                                                p.count_out.out<int>(), n, predicate(p), p.stream));
 BENCH_PEER(Unique, cub::DeviceSelect::Unique(temp, bytes, p.second.in<u32>(), p.first_out.out<u32>(),
                                              p.count_out.out<int>(), n, p.stream));
-BENCH_PEER(UniqueByKey, cub::DeviceSelect::UniqueByKey(temp, bytes, p.second.in<u32>(), p.items.in<float>(), p.first_out.out<u32>(),
-                                                       p.second_out.out<float>(), p.count_out.out<int>(), n, p.stream));
+BENCH_PEER(UniqueByKey,
+           cub::DeviceSelect::UniqueByKey(temp, bytes, p.second.in<u32>(), p.items.in<float>(), p.first_out.out<u32>(),
+                                          p.second_out.out<float>(), p.count_out.out<int>(), n, p.stream));
 BENCH_PEER(Encode, cub::DeviceRunLengthEncode::Encode(temp, bytes, p.second.in<u32>(), p.first_out.out<u32>(),
                                                       p.second_out.out<int>(), p.count_out.out<int>(), n, p.stream));
-BENCH_PEER(ReduceByKey, cub::DeviceReduce::ReduceByKey(temp, bytes, p.second.in<u32>(), p.first_out.out<u32>(), p.items.in<float>(),
-                                                       p.second_out.out<float>(), p.count_out.out<int>(),
-                                                       cuda::std::plus<>{}, n, p.stream));
+BENCH_PEER(ReduceByKey, cub::DeviceReduce::ReduceByKey(temp, bytes, p.second.in<u32>(), p.first_out.out<u32>(),
+                                                       p.items.in<float>(), p.second_out.out<float>(),
+                                                       p.count_out.out<int>(), cuda::std::plus<>{}, n, p.stream));
 
 }  // namespace
 

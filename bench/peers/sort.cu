@@ -13,10 +13,11 @@ template <class Key>
 BENCH_PEER(Keys, cub::DeviceRadixSort::SortKeys(temp, bytes, p.items.in<Key>(), p.first_out.out<Key>(), n, 0,
                                                 8 * sizeof(Key), p.stream));
 template <class Key, int Bits = 8 * sizeof(Key)>
-BENCH_PEER(Pairs, cub::DeviceRadixSort::SortPairs(temp, bytes, p.items.in<Key>(), p.first_out.out<Key>(), p.second.in<u32>(),
-                                                  p.second_out.out<u32>(), n, 0, Bits, p.stream));
-BENCH_PEER(Descending, cub::DeviceRadixSort::SortPairsDescending(temp, bytes, p.items.in<float>(), p.first_out.out<float>(),
-                                                                 p.second.in<u32>(), p.second_out.out<u32>(), n, 0, 32, p.stream));
+BENCH_PEER(Pairs, cub::DeviceRadixSort::SortPairs(temp, bytes, p.items.in<Key>(), p.first_out.out<Key>(),
+                                                  p.second.in<u32>(), p.second_out.out<u32>(), n, 0, Bits, p.stream));
+BENCH_PEER(Descending,
+           cub::DeviceRadixSort::SortPairsDescending(temp, bytes, p.items.in<float>(), p.first_out.out<float>(),
+                                                     p.second.in<u32>(), p.second_out.out<u32>(), n, 0, 32, p.stream));
 BENCH_PEER(Merge, cub::DeviceMergeSort::StableSortKeysCopy(temp, bytes, p.items.in<u32>(), p.first_out.out<u32>(), n,
                                                            cuda::std::less<>{}, p.stream));
 

@@ -16,7 +16,8 @@ cudaError_t Bincount(In in, OutCounts out_counts, Count n, std::int64_t num_bins
 /// Counts the items in `num_bins` even bins from `lo` to `hi`, of which the last includes `hi`. Items outside them and
 /// NaN are left out. The edges are exact if the items and both bounds are integers, and else are rounded to double.
 template <class In, class OutCounts, class Low, class High>
-cudaError_t Histogram(In in, OutCounts out_counts, Count n, std::int64_t num_bins, Low lo, High hi, const Options& options = {}) {
+cudaError_t Histogram(In in, OutCounts out_counts, Count n, std::int64_t num_bins, Low lo, High hi,
+                      const Options& options = {}) {
   return detail::even_histogram(in, out_counts, n, num_bins, lo, hi, options);
 }
 

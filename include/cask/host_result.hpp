@@ -27,7 +27,8 @@ class HostResult {
   /// Waits until the value is written. Fails if no call was given this result, or if the last one failed.
   [[nodiscard]] cudaError_t wait() const {
     if (!state_->valid) {
-      return detail::report(cudaErrorInvalidValue, "HostResult", "no call has written it; check what the call returned");
+      return detail::report(cudaErrorInvalidValue, "HostResult",
+                            "no call has written it; check what the call returned");
     }
     const detail::RelaxedCapture relaxed;
     return detail::report_cuda(detail::claim(cudaEventSynchronize(state_->cell->written)), "HostResult");

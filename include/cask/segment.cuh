@@ -52,18 +52,22 @@ cudaError_t SegmentReduce(In in, Out out, Segments offsets, Count num_segments, 
 /// Scans each segment into the same places of `out`, which may be `in`. Places outside every segment are left alone.
 template <class In, class Out, class Segments>
 cudaError_t SegmentInclusiveSum(In in, Out out, Segments offsets, Count num_segments, const Options& options = {}) {
-  return detail::segment_scan<detail::ScanKind::inclusive>("SegmentInclusiveSum", in, out, offsets, num_segments, options);
+  return detail::segment_scan<detail::ScanKind::inclusive>("SegmentInclusiveSum", in, out, offsets, num_segments,
+                                                           options);
 }
 
 template <class In, class Out, class Segments>
 cudaError_t SegmentExclusiveSum(In in, Out out, Segments offsets, Count num_segments, const Options& options = {}) {
-  return detail::segment_scan<detail::ScanKind::exclusive>("SegmentExclusiveSum", in, out, offsets, num_segments, options);
+  return detail::segment_scan<detail::ScanKind::exclusive>("SegmentExclusiveSum", in, out, offsets, num_segments,
+                                                           options);
 }
 
 /// Sorts each segment of an array of `n` items into the same places of `out`, by the rules of RadixSort.
 template <class In, class Out, class Segments>
-cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_segments, Order order, const Options& options = {}) {
-  return detail::segment_sort("SegmentSort", detail::sort_arrays(in, out), n, offsets, num_segments, detail::None{}, order, options);
+cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_segments, Order order,
+                        const Options& options = {}) {
+  return detail::segment_sort("SegmentSort", detail::sort_arrays(in, out), n, offsets, num_segments, detail::None{},
+                              order, options);
 }
 template <class In, class Out, class Segments>
 cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_segments, const Options& options = {}) {
@@ -71,21 +75,21 @@ cudaError_t SegmentSort(In in, Out out, Count n, Segments offsets, Count num_seg
 }
 
 template <class Keys, class OutKeys, class Values, class OutValues, class Segments>
-cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Segments offsets,
-                             Count num_segments, Order order, const Options& options = {}) {
+cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n,
+                             Segments offsets, Count num_segments, Order order, const Options& options = {}) {
   const auto arrays = detail::sort_arrays(keys, out_keys, values, out_values);
   return detail::segment_sort("SegmentSortPairs", arrays, n, offsets, num_segments, detail::None{}, order, options);
 }
 template <class Keys, class OutKeys, class Values, class OutValues, class Segments>
-cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Segments offsets,
-                             Count num_segments, const Options& options = {}) {
+cudaError_t SegmentSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n,
+                             Segments offsets, Count num_segments, const Options& options = {}) {
   return cask::SegmentSortPairs(keys, out_keys, values, out_values, n, offsets, num_segments, ascending, options);
 }
 
 /// Indices count from the segment's start.
 template <class Keys, class OutIndices, class Segments>
-cudaError_t SegmentArgSort(Keys keys, OutIndices out_indices, Count n, Segments offsets, Count num_segments, Order order,
-                           const Options& options = {}) {
+cudaError_t SegmentArgSort(Keys keys, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
+                           Order order, const Options& options = {}) {
   const auto arrays = detail::sort_arrays(keys, detail::None{}, detail::OwnIndices{}, out_indices);
   return detail::segment_sort("SegmentArgSort", arrays, n, offsets, num_segments, detail::None{}, order, options);
 }
@@ -97,14 +101,14 @@ cudaError_t SegmentArgSort(Keys keys, OutIndices out_indices, Count n, Segments 
 
 /// TopK of each segment, into `k` slots for each. Slots past a segment's length get the index -1 and no value.
 template <class In, class OutValues, class OutIndices, class Segments>
-cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
-                        std::int64_t k, Order order, const Options& options = {}) {
+cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets,
+                        Count num_segments, std::int64_t k, Order order, const Options& options = {}) {
   const auto arrays = detail::sort_arrays(in, out_values, detail::OwnIndices{}, out_indices);
   return detail::segment_sort("SegmentTopK", arrays, n, offsets, num_segments, k, order, options);
 }
 template <class In, class OutValues, class OutIndices, class Segments>
-cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets, Count num_segments,
-                        std::int64_t k, const Options& options = {}) {
+cudaError_t SegmentTopK(In in, OutValues out_values, OutIndices out_indices, Count n, Segments offsets,
+                        Count num_segments, std::int64_t k, const Options& options = {}) {
   return cask::SegmentTopK(in, out_values, out_indices, n, offsets, num_segments, k, descending, options);
 }
 

@@ -23,10 +23,12 @@ cudaError_t RadixSort(In in, Out out, Count n, const Options& options = {}) {
 template <class Keys, class OutKeys, class Values, class OutValues>
 cudaError_t RadixSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Order order,
                            const Options& options = {}) {
-  return detail::radix_sort("RadixSortPairs", detail::sort_arrays(keys, out_keys, values, out_values), n, order, options);
+  return detail::radix_sort("RadixSortPairs", detail::sort_arrays(keys, out_keys, values, out_values), n, order,
+                            options);
 }
 template <class Keys, class OutKeys, class Values, class OutValues>
-cudaError_t RadixSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, const Options& options = {}) {
+cudaError_t RadixSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n,
+                           const Options& options = {}) {
   return cask::RadixSortPairs(keys, out_keys, values, out_values, n, ascending, options);
 }
 
@@ -50,7 +52,8 @@ cudaError_t MergeSort(In in, Out out, Count n, Less less, const Options& options
 template <class Keys, class OutKeys, class Values, class OutValues, class Less>
 cudaError_t MergeSortPairs(Keys keys, OutKeys out_keys, Values values, OutValues out_values, Count n, Less less,
                            const Options& options = {}) {
-  return detail::merge_sort("MergeSortPairs", detail::sort_arrays(keys, out_keys, values, out_values), n, less, options);
+  return detail::merge_sort("MergeSortPairs", detail::sort_arrays(keys, out_keys, values, out_values), n, less,
+                            options);
 }
 
 /// Writes the first `k` items of the sort, in order, with their indices. Slots past `n` get the index -1 and no value.
@@ -60,7 +63,8 @@ cudaError_t TopK(In in, OutValues out_values, OutIndices out_indices, Count n, s
   return detail::top_k(detail::sort_arrays(in, out_values, detail::OwnIndices{}, out_indices), n, k, order, options);
 }
 template <class In, class OutValues, class OutIndices>
-cudaError_t TopK(In in, OutValues out_values, OutIndices out_indices, Count n, std::int64_t k, const Options& options = {}) {
+cudaError_t TopK(In in, OutValues out_values, OutIndices out_indices, Count n, std::int64_t k,
+                 const Options& options = {}) {
   return cask::TopK(in, out_values, out_indices, n, k, descending, options);
 }
 

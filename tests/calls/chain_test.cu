@@ -85,7 +85,7 @@ TEST(Chain, TheEpochWraps) {
 
 TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
   const Stream stream;
-  expect_right_scan<Index>(stream, 40000);
+  expect_right_scan<Index>(stream, 60000);  // ten tiles
   const Buffer state = kept_state(stream);
   std::vector<Word> before((state.bytes - sizeof(Control)) / sizeof(Word)), after(before.size());
   copy_bytes(before.data(), static_cast<Control*>(state.pointer) + 1, before.size() * sizeof(Word));
@@ -114,7 +114,8 @@ TEST(Chain, CallsOfAllTypesAndSizesShareOneSlot) {
   const Stream stream;
   std::deque<Job> jobs;
   std::uint64_t seed = 0;
-  for (const auto& [name, maker] : Job::makers()) jobs.emplace_back(maker, Case::random(++seed, simulated ? 30000 : 500000));
+  for (const auto& [name, maker] : Job::makers())
+    jobs.emplace_back(maker, Case::random(++seed, simulated ? 30000 : 500000));
   for (const Job& job : jobs) ASSERT_OK(job.run(stream));
   stream.wait();
   for (const Job& job : jobs) EXPECT_TRUE(job.is_right());

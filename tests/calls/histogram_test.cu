@@ -27,7 +27,9 @@ struct Binned {
 void bincount(Job& job) {
   const Binned binned(job);
   job.call = [in = job.input(binned.keys), out = job.output(binned.counts), bins = binned.bins,
-              count = job.count(job.of.n)](const auto& options) { return cask::Bincount(in, out, count, bins, options); };
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::Bincount(in, out, count, bins, options);
+  };
 }
 
 void histogram_of_integers_through_iterators(Job& job) {
@@ -38,7 +40,9 @@ void histogram_of_integers_through_iterators(Job& job) {
     if (item <= high) ++counts[std::min((item - low) * bins / (high - low), bins - 1)];
   }
   job.call = [in = backwards_input(job, items), out = backwards_output(job, counts), bins, low, high,
-              count = job.count(job.of.n)](const auto& options) { return cask::Histogram(in, out, count, bins, low, high, options); };
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::Histogram(in, out, count, bins, low, high, options);
+  };
 }
 
 void histogram_of_floats(Job& job) {
@@ -61,7 +65,9 @@ void counting_sort(Job& job) {
     if (binned.keys[i] >= 0 && binned.keys[i] < binned.bins) indices.push_back(static_cast<int>(i));
   }
   job.call = [in = job.input(binned.keys), out = job.output(indices), groups = job.output(offsets), bins = binned.bins,
-              count = job.count(job.of.n)](const auto& options) { return cask::CountingSort(in, out, groups, count, bins, options); };
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::CountingSort(in, out, groups, count, bins, options);
+  };
 }
 
 const Register jobs{
@@ -91,7 +97,8 @@ TEST(Histogram, RefusesNoBinsAndBadBounds) {
   EXPECT_REFUSED(cask::Histogram(in, counts.get(), 1, 1, 1, 1.0), "lo < hi");
   EXPECT_REFUSED(cask::Histogram(in, counts.get(), 1, 1, 0, std::nan("")), "finite");
   EXPECT_REFUSED(cask::Histogram(in, counts.get(), 1, 1, 0, HUGE_VAL), "finite");
-  EXPECT_REFUSED(cask::Histogram(in, counts.get(), cask::DeviceCount(counts.get(), 1), 1, 0, 1.0), "out_counts overlaps n");
+  EXPECT_REFUSED(cask::Histogram(in, counts.get(), cask::DeviceCount(counts.get(), 1), 1, 0, 1.0),
+                 "out_counts overlaps n");
   EXPECT_EQ(counts.at(0), 7);
 }
 

@@ -25,8 +25,10 @@ void extreme(Job& job) {
   const auto items = random_items<T>(job, job.of.n);
   job.call = [in = job.input(items), out = job.output<T>({extreme_of<Greatest>(items, {0, job.of.n})}),
               count = job.count(job.of.n)](const auto& options) {
-    if constexpr (Greatest) return cask::Max(in, out, count, options);
-    else return cask::Min(in, out, count, options);
+    if constexpr (Greatest)
+      return cask::Max(in, out, count, options);
+    else
+      return cask::Min(in, out, count, options);
   };
 }
 
@@ -38,8 +40,10 @@ void arg_extreme(Job& job) {
   if (index < 0) job.unspecified(0);
   job.call = [in = job.input(items), value, where = job.output<OutIndex>({static_cast<OutIndex>(index)}),
               count = job.count(job.of.n)](const auto& options) {
-    if constexpr (Greatest) return cask::ArgMax(in, value, where, count, options);
-    else return cask::ArgMin(in, value, where, count, options);
+    if constexpr (Greatest)
+      return cask::ArgMax(in, value, where, count, options);
+    else
+      return cask::ArgMin(in, value, where, count, options);
   };
 }
 
@@ -62,9 +66,8 @@ void transform_with_lambdas(Job& job) {
   const auto items = random_items<short>(job, job.of.n);
   Index total = 1;
   for (const short x : items) total += Index{x} * x;
-  job.call = [in = job.input(items), out = job.output<Index>({total}), count = job.count(job.of.n)](const auto& options) {
-    return sum_of_squares(in, out, count, options);
-  };
+  job.call = [in = job.input(items), out = job.output<Index>({total}),
+              count = job.count(job.of.n)](const auto& options) { return sum_of_squares(in, out, count, options); };
 }
 
 const Register jobs{

@@ -13,8 +13,10 @@ void sum(Job& job) {
   std::vector<Out> sums(n);
   running_sums<Inclusive>(items, {0, n}, sums);
   job.call = [arrays = job.through(items, sums), count = job.count(n)](const auto& options) {
-    if constexpr (Inclusive) return cask::InclusiveSum(arrays.first, arrays.second, count, options);
-    else return cask::ExclusiveSum(arrays.first, arrays.second, count, options);
+    if constexpr (Inclusive)
+      return cask::InclusiveSum(arrays.first, arrays.second, count, options);
+    else
+      return cask::ExclusiveSum(arrays.first, arrays.second, count, options);
   };
 }
 
@@ -64,9 +66,12 @@ void sum_by_key(Job& job) {
   const auto items = random_items<T>(job, job.of.n);
   std::vector<T> sums(job.of.n);
   for (const Span& run : runs_of(keys)) running_sums<Inclusive>(items, run, sums);
-  job.call = [by = job.input(keys), arrays = job.through(items, sums), count = job.count(job.of.n)](const auto& options) {
-    if constexpr (Inclusive) return cask::InclusiveSumByKey(by, arrays.first, arrays.second, count, options);
-    else return cask::ExclusiveSumByKey(by, arrays.first, arrays.second, count, options);
+  job.call = [by = job.input(keys), arrays = job.through(items, sums),
+              count = job.count(job.of.n)](const auto& options) {
+    if constexpr (Inclusive)
+      return cask::InclusiveSumByKey(by, arrays.first, arrays.second, count, options);
+    else
+      return cask::ExclusiveSumByKey(by, arrays.first, arrays.second, count, options);
   };
 }
 
@@ -111,8 +116,9 @@ TEST(Scan, RefusesOverlapOtherThanInPlace) {
   const DeviceArray<float> array(100);
   const float* in = array.get();
   EXPECT_REFUSED(cask::InclusiveSum(in, array.get() + 1, 50), "cask::InclusiveSum: out overlaps in");
-  EXPECT_REFUSED(cask::InclusiveSumByKey(static_cast<const int*>(keys.get()), in, reinterpret_cast<float*>(keys.get()), 50),
-                 "out overlaps keys");
+  EXPECT_REFUSED(
+      cask::InclusiveSumByKey(static_cast<const int*>(keys.get()), in, reinterpret_cast<float*>(keys.get()), 50),
+      "out overlaps keys");
 }
 
 }  // namespace

@@ -21,8 +21,10 @@ void extreme(Job& job) {
   const auto results = segments.each([&](Span span) { return extreme_of<Greatest>(segments.items, span); });
   job.call = [in = job.input(segments.items), out = job.output(results), by = segments.argument,
               count = segments.count](const auto& options) {
-    if constexpr (Greatest) return cask::SegmentMax(in, out, by, count, options);
-    else return cask::SegmentMin(in, out, by, count, options);
+    if constexpr (Greatest)
+      return cask::SegmentMax(in, out, by, count, options);
+    else
+      return cask::SegmentMin(in, out, by, count, options);
   };
 }
 
@@ -36,8 +38,10 @@ void arg_extreme(Job& job) {
   }
   job.call = [in = job.input(segments.items), values, where = job.output(indices), by = segments.argument,
               count = segments.count](const auto& options) {
-    if constexpr (Greatest) return cask::SegmentArgMax(in, values, where, by, count, options);
-    else return cask::SegmentArgMin(in, values, where, by, count, options);
+    if constexpr (Greatest)
+      return cask::SegmentArgMax(in, values, where, by, count, options);
+    else
+      return cask::SegmentArgMin(in, values, where, by, count, options);
   };
 }
 
@@ -65,7 +69,8 @@ const Register jobs{
 };
 
 cudaError_t segment_sums(const DeviceArray<float>& in, const DeviceArray<float>& out, const DeviceArray<int>& offsets) {
-  return cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), static_cast<const int*>(offsets.get()), out.size());
+  return cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), static_cast<const int*>(offsets.get()),
+                          out.size());
 }
 
 TEST(SegmentReduce, RangesMayHaveGapsAndBeEmpty) {
@@ -126,7 +131,8 @@ TEST(SegmentReduce, RefusesOffsetsOnTheHostAndNegativeRows) {
   const int offsets[] = {0, 4};
   EXPECT_REFUSED(cask::SegmentSum(in, out.get(), cask::Rows(-1), 1), "Rows has length -1");
   if (reads_host_memory()) return;
-  EXPECT_REFUSED(cask::SegmentSum(in, out.get(), offsets, 1), "cask::SegmentSum: offsets points to host memory; copy it");
+  EXPECT_REFUSED(cask::SegmentSum(in, out.get(), offsets, 1),
+                 "cask::SegmentSum: offsets points to host memory; copy it");
 }
 
 }  // namespace

@@ -38,8 +38,8 @@ void keys_alone(Job& job) {
 template <class Form, class Key, class Value>
 void pairs(Job& job) {
   const SortedSegments<Form, Key> s(job);
-  job.call = [keys = s.moved(job, s.items), values = s.moved(job, random_items<Value>(job, s.layout.items)), n = s.layout.items,
-              by = s.argument, count = s.count, order = s.order.argument()](const auto& options) {
+  job.call = [keys = s.moved(job, s.items), values = s.moved(job, random_items<Value>(job, s.layout.items)),
+              n = s.layout.items, by = s.argument, count = s.count, order = s.order.argument()](const auto& options) {
     return cask::SegmentSortPairs(keys.first, keys.second, values.first, values.second, n, by, count, order, options);
   };
 }
@@ -52,7 +52,9 @@ void arg_sort(Job& job) {
     std::copy(s.indices[k].begin(), s.indices[k].end(), indices.begin() + s.layout.spans[k].begin);
   }
   job.call = [in = job.input(s.items), out = job.output(indices), n = s.layout.items, by = s.argument, count = s.count,
-              order = s.order.argument()](const auto& options) { return cask::SegmentArgSort(in, out, n, by, count, order, options); };
+              order = s.order.argument()](const auto& options) {
+    return cask::SegmentArgSort(in, out, n, by, count, order, options);
+  };
 }
 
 template <class Form, class Key>
@@ -66,8 +68,8 @@ void top_k(Job& job) {
     gather(s.items, s.layout.spans[i].begin, s.indices[i], values, i * k, k);
     std::copy_n(s.indices[i].begin(), std::min<Index>(k, s.indices[i].size()), indices.begin() + i * k);
   }
-  job.call = [in = job.input(s.items), out = job.output(values), where = job.output(indices), n = s.layout.items, by = s.argument,
-              count = s.count, k, order = s.order.argument()](const auto& options) {
+  job.call = [in = job.input(s.items), out = job.output(values), where = job.output(indices), n = s.layout.items,
+              by = s.argument, count = s.count, k, order = s.order.argument()](const auto& options) {
     return cask::SegmentTopK(in, out, where, n, by, count, k, order, options);
   };
 }
@@ -97,7 +99,10 @@ TEST(SegmentSort, OffsetsOutOfOrderOrRangeEndTheCallAndDebugNamesTheFirst) {
   std::vector<int> keys(n);
   for (int i = 0; i < n; ++i) keys[i] = i * 7919 % 65521;
   const DeviceArray<int> items(keys), offsets{0, 20000, n + 1, 5, 29000, 100, 25000, 9, 3000, 1, 700, 0, n};
-  const auto sort = [&] { return cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), n, static_cast<const int*>(offsets.get()), 12); };
+  const auto sort = [&] {
+    return cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), n,
+                             static_cast<const int*>(offsets.get()), 12);
+  };
   EXPECT_OK(sort());
   EXPECT_OK(cudaDeviceSynchronize());
   const DebugMode debug;
@@ -106,7 +111,8 @@ TEST(SegmentSort, OffsetsOutOfOrderOrRangeEndTheCallAndDebugNamesTheFirst) {
 
 TEST(SegmentSort, RefusesRowsThatDoNotFitTheArray) {
   const DeviceArray<int> items(10);
-  EXPECT_REFUSED(cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), 10, cask::Rows(4), 3), "3 rows of 4 items do not fit");
+  EXPECT_REFUSED(cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), 10, cask::Rows(4), 3),
+                 "3 rows of 4 items do not fit");
 }
 
 }  // namespace

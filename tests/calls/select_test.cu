@@ -12,7 +12,8 @@ std::vector<Flag> random_flags(Job& job, Index n) {
   const unsigned percent[Case::shapes] = {50, 100, 1, 99, 0, 10, 50, 80};
   std::vector<Flag> flags(n);
   for (Flag& flag : flags) {
-    flag = static_cast<Flag>(job.random() % 100 < percent[job.of.shape] ? 1U << (job.random() % (8 * sizeof(Flag) - 1)) : 0);
+    flag = static_cast<Flag>(job.random() % 100 < percent[job.of.shape] ? 1U << (job.random() % (8 * sizeof(Flag) - 1))
+                                                                        : 0);
   }
   return flags;
 }
@@ -44,7 +45,9 @@ void nonzero(Job& job) {
     if (flags[i] != 0) indices.push_back(i);
   }
   job.call = [in = job.input(flags), out = job.output(indices), found = count_of(job, indices),
-              count = job.count(job.of.n)](const auto& options) { return cask::Nonzero(in, out, found, count, options); };
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::Nonzero(in, out, found, count, options);
+  };
 }
 
 struct Below {
@@ -68,8 +71,8 @@ void select_if_through_iterators(Job& job) {
   const auto items = random_items<unsigned>(job, job.of.n);
   const Below predicate{static_cast<unsigned>(job.of.shape)};
   const auto kept = split(items, predicate).first;
-  job.call = [in = backwards_input(job, items), out = backwards_output(job, kept), found = count_of(job, kept), predicate,
-              count = job.count(job.of.n)](const auto& options) {
+  job.call = [in = backwards_input(job, items), out = backwards_output(job, kept), found = count_of(job, kept),
+              predicate, count = job.count(job.of.n)](const auto& options) {
     return cask::SelectIf(in, out, found, count, predicate, options);
   };
 }
@@ -122,7 +125,8 @@ void unique_by_key(Job& job) {
   const Runs<Key> runs(job, items_for<T>(job));
   const auto items = random_items<T>(job, items_for<T>(job));
   job.call = [runs, values = job.through(items, firsts(items, runs.spans))](const auto& options) {
-    return cask::UniqueByKey(runs.arrays.first, values.first, runs.arrays.second, values.second, runs.found, runs.count, options);
+    return cask::UniqueByKey(runs.arrays.first, values.first, runs.arrays.second, values.second, runs.found, runs.count,
+                             options);
   };
 }
 

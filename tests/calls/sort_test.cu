@@ -8,7 +8,10 @@ namespace {
 template <class Key>
 struct Keys {
   Keys(Job& job, Index n)
-      : items(hard_keys<Key>(job, n, job.of.shape)), order(job), indices(sorting_indices(items, {0, n}, order)), count(job.count(n)) {}
+      : items(hard_keys<Key>(job, n, job.of.shape)),
+        order(job),
+        indices(sorting_indices(items, {0, n}, order)),
+        count(job.count(n)) {}
 
   std::vector<Key> items;
   RandomOrder<Key> order;
@@ -29,8 +32,9 @@ template <class Key, class Value>
 void pairs(Job& job) {
   const Keys<Key> keys(job, job.of.n);
   const auto values = random_items<Value>(job, job.of.n);
-  job.call = [k = job.through(keys.items, permuted(keys.items, keys.indices)), v = job.through(values, permuted(values, keys.indices)),
-              count = keys.count, order = keys.order.argument()](const auto& options) {
+  job.call = [k = job.through(keys.items, permuted(keys.items, keys.indices)),
+              v = job.through(values, permuted(values, keys.indices)), count = keys.count,
+              order = keys.order.argument()](const auto& options) {
     return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order, options);
   };
 }
@@ -102,10 +106,24 @@ TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) {
       for (float& key : keys) key = key_from_bits<float>(random() & 0xbfffff00U);
       const DeviceArray<float> in(keys);
       const DeviceArray<int> count{static_cast<int>(n)}, indices(n);
-      ASSERT_OK(cask::ArgSort(static_cast<const float*>(in.get()), indices.get(), cask::DeviceCount(count.get(), capacity)));
+      ASSERT_OK(
+          cask::ArgSort(static_cast<const float*>(in.get()), indices.get(), cask::DeviceCount(count.get(), capacity)));
       const std::vector<Index> expected = sorting_indices(keys, {0, n}, std::less<>{});
       EXPECT_TRUE(indices.read() == std::vector<int>(expected.begin(), expected.end())) << n << " of " << capacity;
     }
+  }
+}
+
+/// Past a million items, where CUB runs; the floats have NaNs, which it would order by their bits.
+TEST(Sort, LargeArraysKeepTheSameRules) {
+  constexpr Index n = 1048579;
+  const char* const names[] = {"RadixSort_int", "RadixSortPairs_float_int", "ArgSort_i64", "ArgSort_float",
+                               "RadixSort_i8"};
+  for (std::uint64_t seed = 0; seed < (simulated ? 3 : 20); ++seed) {
+    const Job job(Job::makers().at(names[seed % 5]),
+                  {seed, n, seed % 2 == 0 ? 0 : 2, seed % 4 == 0, false, seed % 3 != 2});
+    ASSERT_OK(job.run({}));
+    EXPECT_TRUE(job.is_right()) << names[seed % 5];
   }
 }
 
@@ -138,8 +156,8 @@ TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
 
 TEST(TopK, ScratchForASmallKIsSmall) {
   std::size_t bytes = 0;
-  ASSERT_OK(cask::TopK(static_cast<const float*>(nullptr), static_cast<float*>(nullptr), static_cast<int*>(nullptr), 1 << 24, 50,
-                       cask::Options().measure(&bytes)));
+  ASSERT_OK(cask::TopK(static_cast<const float*>(nullptr), static_cast<float*>(nullptr), static_cast<int*>(nullptr),
+                       1 << 24, 50, cask::Options().measure(&bytes)));
   EXPECT_LT(bytes, (4U << 24) / 100);
 }
 

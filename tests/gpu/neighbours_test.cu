@@ -32,7 +32,9 @@ struct FirstIsOdd {
 
 TEST(Neighbours, CallRunsCub) {
   const DeviceArray<int> in(std::vector<int>(100000, 2)), out(1);
-  ASSERT_OK(cask::Call([&](void* temp, std::size_t& bytes) { return cub::DeviceReduce::Sum(temp, bytes, in.get(), out.get(), 100000); }));
+  ASSERT_OK(cask::Call([&](void* temp, std::size_t& bytes) {
+    return cub::DeviceReduce::Sum(temp, bytes, in.get(), out.get(), 100000);
+  }));
   EXPECT_EQ(out.at(0), 200000);
 }
 
@@ -45,7 +47,8 @@ TEST(Neighbours, ThrustsIteratorsAreInputsOutputsAndOffsets) {
   ASSERT_OK(cask::SegmentSum(sums.begin(), odd.data(), thrust::make_transform_iterator(numbers, Times{2}), 3));
   EXPECT_EQ(odd[2], 10 + 15);
 
-  const auto pairs = thrust::make_zip_iterator(thrust::make_tuple(numbers, thrust::make_transform_iterator(numbers, Times{2})));
+  const auto pairs =
+      thrust::make_zip_iterator(thrust::make_tuple(numbers, thrust::make_transform_iterator(numbers, Times{2})));
   const auto kept = thrust::make_zip_iterator(thrust::make_tuple(odd.begin(), doubled.begin()));
   ASSERT_OK(cask::SelectIf(pairs, kept, count.begin(), 20000, FirstIsOdd{}));
   EXPECT_EQ(count[0], 10000);
@@ -64,7 +67,8 @@ __global__ void occupy(volatile int* flags) {
 TEST(Neighbours, EveryCallFinishesOnAGpuThatIsNearlyFull) {
   const Stream stream, other;
   std::deque<Job> jobs;
-  for (const auto& [name, maker] : Job::makers()) jobs.emplace_back(maker, Case{jobs.size(), 300007, 0, false, jobs.size() % 2 == 0});
+  for (const auto& [name, maker] : Job::makers())
+    jobs.emplace_back(maker, Case{jobs.size(), 300007, 0, false, jobs.size() % 2 == 0});
   for (const Job& job : jobs) {  // CUDA waits for the device when it first loads a kernel
     ASSERT_OK(job.run(stream));
     stream.wait();

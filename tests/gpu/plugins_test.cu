@@ -16,7 +16,8 @@ class Plugin {
 
   cudaError_t sum(const DeviceArray<int>& in, int* out, cudaStream_t stream) const {
     using Sum = cudaError_t (*)(const int*, int*, int, cudaStream_t);
-    return reinterpret_cast<Sum>(dlsym(library_.get(), "plugin_sum"))(in.get(), out, static_cast<int>(in.size()), stream);
+    return reinterpret_cast<Sum>(dlsym(library_.get(), "plugin_sum"))(in.get(), out, static_cast<int>(in.size()),
+                                                                      stream);
   }
 
  private:

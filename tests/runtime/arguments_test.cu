@@ -33,7 +33,8 @@ TEST_F(Arguments, AnIndexTypeMustHoldTheLastIndex) {
   const DeviceArray<int> many(std::vector<int>(129, 0));
   const DeviceArray<std::int8_t> index(1);
   EXPECT_OK(cask::ArgMax(static_cast<const int*>(many.get()), out, index.get(), 128));
-  EXPECT_REFUSED(cask::ArgMax(static_cast<const int*>(many.get()), out, index.get(), 129), "out_index has a type that holds at most 127");
+  EXPECT_REFUSED(cask::ArgMax(static_cast<const int*>(many.get()), out, index.get(), 129),
+                 "out_index has a type that holds at most 127");
 }
 
 TEST_F(Arguments, PinnedAndManagedMemoryAreReachableButPlainHostMemoryIsNot) {
@@ -48,7 +49,8 @@ TEST_F(Arguments, PinnedAndManagedMemoryAreReachableButPlainHostMemoryIsNot) {
   must(cudaFree(managed));
 
   const int on_host = 5;
-  if (!reads_host_memory()) EXPECT_REFUSED(cask::Sum(&on_host, out, 1), "in points to host memory; copy it to the device");
+  if (!reads_host_memory())
+    EXPECT_REFUSED(cask::Sum(&on_host, out, 1), "in points to host memory; copy it to the device");
 }
 
 TEST_F(Arguments, AStreamMayBeWrittenAsZeroOrNull) {

@@ -16,7 +16,8 @@ cudaError_t pass_through_scratch(std::size_t bytes, int byte, unsigned char* out
         size = bytes;
         if (temp == nullptr) return cudaSuccess;
         must(cudaMemsetAsync(temp, byte, bytes, options.stream()));
-        return cudaMemcpyAsync(out, static_cast<char*>(temp) + bytes - 1, 1, cudaMemcpyDeviceToDevice, options.stream());
+        return cudaMemcpyAsync(out, static_cast<char*>(temp) + bytes - 1, 1, cudaMemcpyDeviceToDevice,
+                               options.stream());
       },
       options);
 }
@@ -53,7 +54,9 @@ TEST_F(Pool, CallGivesScratchEvenForNoBytes) {
 
 TEST_F(Pool, CallReturnsItsFunctionsErrorAndSurvivesItsException) {
   EXPECT_EQ(cask::Call([](void*, std::size_t&) { return cudaErrorNotSupported; }, stream), cudaErrorNotSupported);
-  const auto throwing = [](void* temp, std::size_t&) { return temp == nullptr ? cudaSuccess : throw std::logic_error("own"); };
+  const auto throwing = [](void* temp, std::size_t&) {
+    return temp == nullptr ? cudaSuccess : throw std::logic_error("own");
+  };
   EXPECT_THROW(cask::Call(throwing, stream), std::logic_error);
   EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
 }
@@ -151,7 +154,9 @@ TEST_F(Pool, ThreadsNeverShareScratchWhileOthersCaptureAndTrim) {
     const cudaStream_t streams[] = {stream, own, cudaStreamPerThread};
     for (int round = 1; round <= 60; ++round) {
       const int byte = thread * 31 + round % 31;
-      const auto run = [&](cudaStream_t on) { must(pass_through_scratch(round * round * 50UL, byte, out.get() + thread, on)); };
+      const auto run = [&](cudaStream_t on) {
+        must(pass_through_scratch(round * round * 50UL, byte, out.get() + thread, on));
+      };
       cudaStream_t used = streams[(round + thread) % 3];
       if (round % 7 == 0) {
         Graph(own, [&] { run(own); }, cudaStreamCaptureModeThreadLocal).launch(used);

@@ -12,7 +12,8 @@ void AnnotateIgnoreSyncEnd(const char*, int);
 void AnnotateIgnoreWritesBegin(const char*, int);
 void AnnotateIgnoreWritesEnd(const char*, int);
 }
-#define HIDE_FROM_TSAN(edge) (AnnotateIgnoreSync##edge(__FILE__, __LINE__), AnnotateIgnoreWrites##edge(__FILE__, __LINE__))
+#define HIDE_FROM_TSAN(edge) \
+  (AnnotateIgnoreSync##edge(__FILE__, __LINE__), AnnotateIgnoreWrites##edge(__FILE__, __LINE__))
 #else
 #define HIDE_FROM_TSAN(edge) static_cast<void>(0)
 #endif
@@ -87,12 +88,14 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* entry, std::fun
   return stream_call(config.stream, [&](CUstream_st& stream) {
     const int allowed = std::max(48 * 1024, runtime().shared_limits[{context_id(), entry}]);
     if (!hardware().has_code) return cudaErrorNoKernelImageForDevice;
-    if (config.gridDim.x == 0 || config.gridDim.x >= 1U << 31 || config.blockDim.x > 1024) return cudaErrorInvalidConfiguration;
+    if (config.gridDim.x == 0 || config.gridDim.x >= 1U << 31 || config.blockDim.x > 1024)
+      return cudaErrorInvalidConfiguration;
     if (config.dynamicSmemBytes > static_cast<std::size_t>(allowed)) return cudaErrorInvalidValue;
     if (stream.device != host_thread().device) return cudaErrorInvalidResourceHandle;
     ++counts().launches;
     Work work;
-    work.grid = std::make_shared<Grid>(Grid{config.gridDim, config.blockDim, config.dynamicSmemBytes, std::move(thread)});
+    work.grid =
+        std::make_shared<Grid>(Grid{config.gridDim, config.blockDim, config.dynamicSmemBytes, std::move(thread)});
     return submit(stream, std::move(work));
   });
 }
@@ -182,7 +185,8 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute, int va
   });
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads, std::size_t shared_bytes) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads,
+                                                          std::size_t shared_bytes) {
   return api_call([&] {
     const auto by_memory = static_cast<int>(hardware().shared_bytes_per_block / std::max<std::size_t>(shared_bytes, 1));
     *blocks = std::min({2048 / threads, by_memory, 2});

@@ -18,8 +18,9 @@ class Fiber {
     boost::context::stack_context stack;
     stack.sp = bottom_ + stack_bytes;
     stack.size = stack_bytes;
-    inside_ = boost::context::fiber(std::allocator_arg, boost::context::preallocated(stack.sp, stack.size, stack),
-                                    Unowned{}, [this](boost::context::fiber&& outside) { return serve(std::move(outside)); });
+    inside_ =
+        boost::context::fiber(std::allocator_arg, boost::context::preallocated(stack.sp, stack.size, stack), Unowned{},
+                              [this](boost::context::fiber&& outside) { return serve(std::move(outside)); });
   }
 
   void assign(const std::function<void()>* job) { job_ = job; }

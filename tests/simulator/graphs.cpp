@@ -16,8 +16,9 @@ cudaError_t check_safe_beside_captures() {
   cudaError_t status = cudaSuccess;
   for (cudaStream_t stream : runtime().capturing_streams) {
     const bool own = stream->capturing_thread == std::this_thread::get_id();
-    const bool forbids = own ? mode != cudaStreamCaptureModeRelaxed && stream->capture_mode != cudaStreamCaptureModeRelaxed
-                             : mode == cudaStreamCaptureModeGlobal && stream->capture_mode == cudaStreamCaptureModeGlobal;
+    const bool forbids =
+        own ? mode != cudaStreamCaptureModeRelaxed && stream->capture_mode != cudaStreamCaptureModeRelaxed
+            : mode == cudaStreamCaptureModeGlobal && stream->capture_mode == cudaStreamCaptureModeGlobal;
     if (forbids) status = check_not_capturing(*stream);
   }
   return status;

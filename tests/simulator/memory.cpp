@@ -55,7 +55,8 @@ const Allocation* allocation_of(const void* pointer) {
 }
 
 void trim(CUmemPoolHandle_st& pool, std::size_t keep_bytes) {
-  pool.reserved = std::max(whole_granules(pool.used), std::min(pool.reserved, keep_bytes / pool_granule * pool_granule));
+  pool.reserved =
+      std::max(whole_granules(pool.used), std::min(pool.reserved, keep_bytes / pool_granule * pool_granule));
 }
 
 }  // namespace
@@ -166,8 +167,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return api_call([&] {
     *attributes = {cudaMemoryTypeUnregistered, -2, nullptr};
     if (const Allocation* found = allocation_of(pointer)) {
-      const bool reached = host_thread().has_context &&
-                           (found->type != cudaMemoryTypeDevice || found->device == host_thread().device);
+      const bool reached =
+          host_thread().has_context && (found->type != cudaMemoryTypeDevice || found->device == host_thread().device);
       *attributes = {found->type, found->device, reached ? const_cast<void*>(pointer) : nullptr};
     }
     return cudaSuccess;

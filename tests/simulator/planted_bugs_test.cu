@@ -83,7 +83,8 @@ TEST(SimulatorDeathTest, StopsAtDeadlocksAndBrokenBarriers) {
 
 #if defined(__SANITIZE_ADDRESS__)
 TEST(SimulatorDeathTest, GuardsSharedAndDeviceMemory) {
-  EXPECT_DEATH(run_to_the_end([](int*) { static_cast<int*>(dynamic_shared_memory())[threadIdx.x + 1] = 0; }, 1), "overflow");
+  EXPECT_DEATH(run_to_the_end([](int*) { static_cast<int*>(dynamic_shared_memory())[threadIdx.x + 1] = 0; }, 1),
+               "overflow");
   EXPECT_DEATH(run_to_the_end([](int* data) { data[2] = 0; }, 1), "overflow|insufficient space");
 }
 #endif

@@ -187,7 +187,8 @@ class Launch {
   bool run_round() {
     while (static_cast<int>(resident_.size()) < schedule_.resident_blocks && started_ < to_start_.size()) {
       resident_.push_back(start_block(grid_, schedule_, to_start_[started_]));
-      if (static_cast<int>(started_++) == schedule_.stalled_block) resident_.back()->turns_until_stall = schedule_.stalled_after;
+      if (static_cast<int>(started_++) == schedule_.stalled_block)
+        resident_.back()->turns_until_stall = schedule_.stalled_after;
     }
     bool progress = false;
     in_order(schedule_.blocks, static_cast<int>(resident_.size()), [&](int i) {

@@ -27,7 +27,8 @@ cudaStream_t make_stream(bool blocking) {
 cudaStream_t resolve(cudaStream_t handle) {
   const int device = host_thread().device;
   if (handle != nullptr && handle != cudaStreamLegacy && handle != cudaStreamPerThread) return handle;
-  cudaStream_t& stream = handle == cudaStreamPerThread ? host_thread().own_streams[device] : runtime().legacy_streams[device];
+  cudaStream_t& stream =
+      handle == cudaStreamPerThread ? host_thread().own_streams[device] : runtime().legacy_streams[device];
   if (stream == nullptr || !stream->alive) stream = make_stream(true);
   return stream;
 }
@@ -196,7 +197,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return cudaEventRecordWithFlags(event, stream, 0); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, 0);
+}
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
   return stream_call(handle, [&](CUstream_st& stream) {

@@ -18,9 +18,9 @@
 #define ASSERT_OK(call) ASSERT_EQ((call), cudaSuccess) << cask::LastError()
 
 /// The call is refused, and LastError() has `text` in it.
-#define EXPECT_REFUSED(call, text)                                                             \
-  do {                                                                                         \
-    EXPECT_EQ((call), cudaErrorInvalidValue);                                                  \
+#define EXPECT_REFUSED(call, text)                                                                \
+  do {                                                                                            \
+    EXPECT_EQ((call), cudaErrorInvalidValue);                                                     \
     EXPECT_NE(std::string(cask::LastError()).find(text), std::string::npos) << cask::LastError(); \
   } while (false)
 
@@ -112,7 +112,8 @@ class Graph {
  public:
   /// Captures what `enqueue` puts on `stream`, by default in the strictest mode. Threads that capture at the same time
   /// need the thread-local one: in global mode, they end each other's captures, and can crash the driver.
-  Graph(cudaStream_t stream, const std::function<void()>& enqueue, cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
+  Graph(cudaStream_t stream, const std::function<void()>& enqueue,
+        cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
     must(cudaStreamBeginCapture(stream, mode));
     enqueue();
     cudaGraph_t graph = nullptr;

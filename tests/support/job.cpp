@@ -62,7 +62,8 @@ testing::AssertionResult Job::holds(Bytes Array::* wanted) const {
     if (found != expected) {
       const Index at = std::mismatch(found.begin(), found.end(), expected.begin()).first - found.begin();
       return testing::AssertionFailure() << "array " << number << " differs first at item "
-                                         << (at - static_cast<Index>(array.start)) / static_cast<Index>(array.item_bytes)
+                                         << (at - static_cast<Index>(array.start)) /
+                                                static_cast<Index>(array.item_bytes)
                                          << ": a byte is " << int{found[at]} << ", not " << int{expected[at]} << " ("
                                          << of.text() << ")";
     }

@@ -110,7 +110,9 @@ class Job {
 };
 
 struct Register {
-  Register(std::initializer_list<std::pair<const std::string, Job::Maker>> makers) noexcept { Job::makers().insert(makers); }
+  Register(std::initializer_list<std::pair<const std::string, Job::Maker>> makers) noexcept {
+    Job::makers().insert(makers);
+  }
 };
 
 /// Lengths that add up to `n`, in one of the cases' shapes: from all 1 to one long, and with long rows of zeros.

@@ -16,8 +16,8 @@ Key key_from_bits(std::uint64_t bits) {
   return key;
 }
 
-/// By the case's seed: any bits (so NaNs of both signs), all equal, a few values with both zeros, rising, falling, sparse
-/// bits, one far outlier, or a narrow range.
+/// By the case's seed: any bits (so NaNs of both signs), all equal, a few values with both zeros, rising, falling,
+/// sparse bits, one far outlier, or a narrow range.
 template <class Key>
 std::vector<Key> hard_keys(Job& job, Index n, int kind) {
   constexpr std::uint64_t top = std::uint64_t{1} << (8 * sizeof(Key) - 1);
@@ -56,7 +56,8 @@ struct RandomOrder {
     if (descending) std::swap(a, b);
     if constexpr (std::is_integral_v<Key>) {
       const auto field = [&](Key key) {
-        const auto biased = static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(std::numeric_limits<Key>::min());
+        const auto biased =
+            static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(std::numeric_limits<Key>::min());
         return end == begin ? 0 : biased >> begin << (64 - (end - begin));
       };
       return field(a) < field(b);
@@ -76,7 +77,9 @@ template <class Key, class Less>
 std::vector<Index> sorting_indices(const std::vector<Key>& keys, Span span, const Less& less) {
   std::vector<Index> indices(span.end - span.begin);
   std::iota(indices.begin(), indices.end(), 0);
-  const std::function<bool(Index, Index)> before = [&](Index a, Index b) { return less(keys[span.begin + a], keys[span.begin + b]); };
+  const std::function<bool(Index, Index)> before = [&](Index a, Index b) {
+    return less(keys[span.begin + a], keys[span.begin + b]);
+  };
   std::stable_sort(indices.begin(), indices.end(), before);
   return indices;
 }
@@ -85,7 +88,8 @@ std::vector<Index> sorting_indices(const std::vector<Key>& keys, Span span, cons
 template <class T>
 void gather(const std::vector<T>& from, Index first, const std::vector<Index>& indices, std::vector<T>& to, Index slot,
             Index most = std::numeric_limits<Index>::max()) {
-  for (Index i = 0; i < std::min(most, static_cast<Index>(indices.size())); ++i) to[slot + i] = from[first + indices[i]];
+  for (Index i = 0; i < std::min(most, static_cast<Index>(indices.size())); ++i)
+    to[slot + i] = from[first + indices[i]];
 }
 
 template <class T>

@@ -41,7 +41,9 @@ inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int bits) {
 
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(static_cast<unsigned>(bits)); }
-inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(static_cast<unsigned long long>(a) * b >> 32); }
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return static_cast<unsigned>(static_cast<unsigned long long>(a) * b >> 32);
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace simulator {
@@ -83,6 +85,7 @@ cudaError_t cudaMallocManaged(T** pointer, std::size_t bytes) {
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), Arguments... arguments) {
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Arguments... arguments) {
   return simulator::launch(*config, reinterpret_cast<const void*>(kernel), [=] { kernel(arguments...); });
 }

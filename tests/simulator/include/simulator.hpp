@@ -15,7 +15,8 @@ struct Schedule {
   bool varies = true;  // each launch draws its own orders and resident blocks, in place of those below
   Order blocks = Order::forward, warps = Order::forward, lanes = Order::forward;
   int resident_blocks = 4;
-  int stalled_block = -1;  // this one, in order of starting, stops after `stalled_after` turns for as long as others run
+  int stalled_block =
+      -1;  // this one, in order of starting, stops after `stalled_after` turns for as long as others run
   int stalled_after = 1;
 };
 

@@ -59,7 +59,9 @@ struct ChainKernel {
   /// At least one, so that finish() has a total.
   [[nodiscard]] CASK_DEVICE unsigned tiles_in(Span span) const {
     if (!looping) return gridDim.x;
-    return static_cast<unsigned>(static_cast<std::uint64_t>(larger<Index>(span.end - first_origin(span), 1) - 1) / tile_items) + 1;
+    return static_cast<unsigned>(static_cast<std::uint64_t>(larger<Index>(span.end - first_origin(span), 1) - 1) /
+                                 tile_items) +
+           1;
   }
 
   CASK_DEVICE static Index tile_origin(Span span, Index tile) { return first_origin(span) + tile * tile_items; }

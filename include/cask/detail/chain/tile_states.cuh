@@ -26,7 +26,7 @@ struct TileStates {
   static constexpr int words = words_in<Value>;
   static constexpr int stride = divide_up(words, 4) * 4;  // tiles that shared a 32-byte sector would slow each other
 
-  Control* control;  // the words follow it; null in a call of one tile
+  Control* control;   // the words follow it; null in a call of one tile
   unsigned capacity;  // in words: all that earlier calls may have written
   int ring_bits;
 
@@ -87,14 +87,15 @@ struct TileStates {
     return (ticket.epoch + (ticket.tile >> ring_bits)) & epoch_mask;
   }
 
-  /// No tile starts before the one a quarter ring back has its prefix. So a tile looks back a quarter at most, and while
-  /// it does, none more than half a ring ahead of it can publish: what it reads is never overwritten.
+  /// No tile starts before the one a quarter ring back has its prefix. So a tile looks back a quarter at most, and
+  /// while it does, none more than half a ring ahead of it can publish: what it reads is never overwritten.
   CASK_DEVICE void await_room(Ticket ticket) const {
     const unsigned quarter = 1U << (ring_bits - 2);
     if (ticket.tile >= quarter) static_cast<void>(await_prefix({ticket.tile - quarter, ticket.epoch}));
   }
 
-  /// Each epoch zeroes one word in turn, unless this call writes it anyway. So no tag lives until its epoch comes again.
+  /// Each epoch zeroes one word in turn, unless this call writes it anyway. So no tag lives until its epoch comes
+  /// again.
   CASK_DEVICE void scrub(unsigned epoch, unsigned laps, unsigned tiles_in_use) const {
     CASK_NO_UNROLL
     for (unsigned lap = 0; lap < laps; ++lap) {

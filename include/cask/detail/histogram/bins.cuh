@@ -25,7 +25,8 @@ class IntegerBins {
   CASK_DEVICE std::uint64_t operator()(Integer item) const {
     const __int128_t offset = item - low_;
     if (offset < 0 || offset >= width_) return offset == width_ ? bins_ - 1 : no_bin;
-    const double roughly = static_cast<double>(static_cast<std::uint64_t>(offset >> 1)) * 2 + static_cast<int>(offset & 1);
+    const double roughly =
+        static_cast<double>(static_cast<std::uint64_t>(offset >> 1)) * 2 + static_cast<int>(offset & 1);
     const auto guess = static_cast<Index>(roughly * scale_);
     const __int128_t rest = offset * bins_ - width_ * guess;
     return guess + (rest < 0 ? -1 : rest >= width_ ? 1 : 0);
@@ -44,7 +45,9 @@ class RealBins {
       : low_(low),
         high_(high),
         bins_(bins),
-        unit_(high - low > std::numeric_limits<double>::max() ? 0.5 : high - low < 0x1p-900 ? 0x1p100 : 1),
+        unit_(high - low > std::numeric_limits<double>::max() ? 0.5
+              : high - low < 0x1p-900                         ? 0x1p100
+                                                              : 1),
         step_((high * unit_ - low * unit_) / static_cast<double>(bins)),
         scale_(1 / step_) {}
 
@@ -57,7 +60,9 @@ class RealBins {
   }
 
  private:
-  [[nodiscard]] CASK_DEVICE double edge(Index bin) const { return low_ * unit_ + rounded_product(static_cast<double>(bin), step_); }
+  [[nodiscard]] CASK_DEVICE double edge(Index bin) const {
+    return low_ * unit_ + rounded_product(static_cast<double>(bin), step_);
+  }
 
   double low_, high_;
   Index bins_;

@@ -28,7 +28,8 @@ cudaError_t histogram(const char* name, In in, Out out_counts, const Count& coun
                       MakeBins make_bins) {
   Invocation call(name, options);
   const Extent n = call.count("n", count);
-  if (bins < 1 || bins > Index{1} << 40) call.refuse("num_bins is %lld; it must be from 1 to 2^40", static_cast<long long>(bins));
+  if (bins < 1 || bins > Index{1} << 40)
+    call.refuse("num_bins is %lld; it must be from 1 to 2^40", static_cast<long long>(bins));
   const auto bin_of = make_bins(call);
   call.reads("in", in, known_items(n));
   call.reads_late("n", n);
@@ -56,7 +57,8 @@ cudaError_t bincount(In in, Out out_counts, const Count& n, Index bins, const Op
 }
 
 template <class In, class Out, class Low, class High>
-cudaError_t even_histogram(In in, Out out_counts, const Count& n, Index bins, Low low, High high, const Options& options) {
+cudaError_t even_histogram(In in, Out out_counts, const Count& n, Index bins, Low low, High high,
+                           const Options& options) {
   if constexpr (meets<Readable<In>, Number<item_t<In>>, Number<Low>, Number<High>, TakesIndices<Out>>) {
     return detail::histogram("Histogram", in, out_counts, n, bins, options, [&](Invocation& call) {
       constexpr bool exact = std::is_integral_v<item_t<In>> && std::is_integral_v<Low> && std::is_integral_v<High>;
@@ -64,7 +66,8 @@ cudaError_t even_histogram(In in, Out out_counts, const Count& n, Index bins, Lo
       using Bins = std::conditional_t<exact, IntegerBins, RealBins>;
       const auto from = convert<Bound>(low), to = convert<Bound>(high);
       if (!(from < to && from - from == 0 && to - to == 0)) {
-        call.refuse("lo is %g and hi is %g; both must be finite, with lo < hi", convert<double>(low), convert<double>(high));
+        call.refuse("lo is %g and hi is %g; both must be finite, with lo < hi", convert<double>(low),
+                    convert<double>(high));
       }
       return call.ok() ? Bins(from, to, bins) : Bins(0, 1, 1);
     });

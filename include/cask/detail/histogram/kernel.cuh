@@ -1,4 +1,5 @@
-// Each block counts in shared memory and adds its counts to the device's. Bins that do not fit there are counted in place.
+// Each block counts in shared memory and adds its counts to the device's. Bins that do not fit there are counted in
+// place.
 #pragma once
 
 #include <cask/detail/simt/chunk.cuh>

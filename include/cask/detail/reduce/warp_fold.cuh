@@ -29,7 +29,8 @@ class WarpFold {
       CASK_UNROLL
       for (int i = 0; i < width; ++i) {
         const int place = Layout::place(row, i);
-        if (chunk.full() || chunk.holds(place)) sum = fold_.monoid(sum, fold_.lift(items(row, i), chunk.origin + place));
+        if (chunk.full() || chunk.holds(place))
+          sum = fold_.monoid(sum, fold_.lift(items(row, i), chunk.origin + place));
       }
     }
     total_ = fold_.monoid(total_, Monoid::commutative ? sum : warp_reduce(fold_.monoid, sum));

@@ -51,7 +51,8 @@ class Arguments {
 
   /// A count that is still read after outputs have been written, and so must lie outside them.
   void reads_late(const char* name, const Extent& n) {
-    if (n.device_bytes != 0 && examines_pointers()) regions_[region_count_++] = {name, n.on_device, 1, n.device_bytes, 1};
+    if (n.device_bytes != 0 && examines_pointers())
+      regions_[region_count_++] = {name, n.on_device, 1, n.device_bytes, 1};
   }
 
   /// An output, which may be the very array that was named `in_place_of`, and must overlap no other.
@@ -108,8 +109,9 @@ class Arguments {
     if (!check(claim(cudaPointerGetAttributes(&attributes, pointer)))) return;
     if (attributes.devicePointer == pointer) return;
     if (attributes.type == cudaMemoryTypeDevice) {
-      refuse("%s points to memory of device %d, which device %d cannot reach; call cudaSetDevice, or enable peer access",
-             name, attributes.device, context_->device.ordinal);
+      refuse(
+          "%s points to memory of device %d, which device %d cannot reach; call cudaSetDevice, or enable peer access",
+          name, attributes.device, context_->device.ordinal);
     } else if (!context_->device.reads_pageable_memory) {
       refuse("%s points to host memory; copy it to the device, or use pinned or managed memory", name);
     }

@@ -56,7 +56,8 @@ inline cudaError_t read_device_facts(DeviceFacts* facts) {
   CASK_TRY_CUDA(cudaGetDevice(&facts->ordinal));
   const int device = facts->ordinal;
   CASK_TRY_CUDA(cudaDeviceGetAttribute(&facts->multiprocessors, cudaDevAttrMultiProcessorCount, device));
-  CASK_TRY_CUDA(cudaDeviceGetAttribute(&facts->shared_bytes_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  CASK_TRY_CUDA(
+      cudaDeviceGetAttribute(&facts->shared_bytes_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
   CASK_TRY_CUDA(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, device));
   CASK_TRY_CUDA(cudaDeviceGetAttribute(&pools, cudaDevAttrMemoryPoolsSupported, device));
   CASK_TRY_CUDA(cudaDriverGetVersion(&driver));

@@ -8,10 +8,10 @@
 #include <cstdio>
 
 /// Returns from the enclosing function if `expression` gives an error.
-#define CASK_TRY(expression)                             \
-  do {                                                   \
-    const cudaError_t cask_status = (expression);        \
-    if (cask_status != cudaSuccess) return cask_status;  \
+#define CASK_TRY(expression)                            \
+  do {                                                  \
+    const cudaError_t cask_status = (expression);       \
+    if (cask_status != cudaSuccess) return cask_status; \
   } while (false)
 
 /// The same for a call of the CUDA runtime, whose error is also taken off the runtime's record.
@@ -65,7 +65,8 @@ inline const char* cure_for(cudaError_t status) {
     case cudaErrorUnsupportedPtxVersion: return "; build for this GPU, for example with -arch=native";
     case cudaErrorMemoryAllocation: return "; free device memory, or pass a workspace or an allocator in cask::Options";
     case cudaErrorInvalidResourceHandle: return "; pass a live stream of the current device";
-    case cudaErrorStreamCaptureImplicit: return "; another stream is being captured, so avoid the legacy default stream";
+    case cudaErrorStreamCaptureImplicit:
+      return "; another stream is being captured, so avoid the legacy default stream";
     case cudaErrorIllegalAddress:
     case cudaErrorMisalignedAddress:
     case cudaErrorLaunchFailure: return "; a kernel has faulted, which CASK_DEBUG=1 or compute-sanitizer will locate";

@@ -28,7 +28,8 @@ inline cudaError_t read_kernel_facts(const void* entry, int threads, std::size_t
   const RelaxedCapture relaxed;
   cudaFuncAttributes attributes{};
   CASK_TRY_CUDA(cudaFuncGetAttributes(&attributes, entry));
-  CASK_TRY_CUDA(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
+  CASK_TRY_CUDA(
+      cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
   CASK_TRY_CUDA(
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks_per_multiprocessor, entry, threads, shared_bytes));
   // What counts is the architecture that the kernel was compiled for: older code on a newer GPU would not wait.
@@ -47,7 +48,8 @@ KernelFacts kernel_facts(Invocation& call) {
 
   KernelFacts facts;
   const auto* function = reinterpret_cast<const void*>(kernel_entry<Kernel>);
-  const auto most_shared = smaller<std::size_t>(sizeof(typename Kernel::Shared), call.context().device.shared_bytes_per_block);
+  const auto most_shared =
+      smaller<std::size_t>(sizeof(typename Kernel::Shared), call.context().device.shared_bytes_per_block);
   if (!call.check(read_kernel_facts(function, Kernel::threads, most_shared, &facts))) return {};
   const int word = facts.blocks_per_multiprocessor * 2 + (facts.awaits_previous_kernel ? 1 : 0);
   entry.store(key | static_cast<std::uint64_t>(word), std::memory_order_release);
@@ -62,7 +64,8 @@ Index full_grid(Invocation& call) {
 
 /// `shared_bytes` may leave out the end of `Shared`.
 template <class Kernel>
-void launch(Invocation& call, const Kernel& kernel, Index blocks, std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
+void launch(Invocation& call, const Kernel& kernel, Index blocks,
+            std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
   const KernelFacts facts = kernel_facts<Kernel>(call);
   if (!call.ok()) return;
 

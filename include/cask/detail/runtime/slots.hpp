@@ -115,7 +115,8 @@ inline bool grow_kept(Context& context, Buffer* buffer, std::size_t bytes, cudaS
   const RelaxedCapture relaxed;
   if (drop_kept(context, buffer, stream) != cudaSuccess) return false;
   if (empty_idle_slots(context, budget - rounded) != cudaSuccess) return false;
-  if ((context.slot_bytes += rounded) <= budget && allocate(context, rounded, stream, buffer) == cudaSuccess) return true;
+  if ((context.slot_bytes += rounded) <= budget && allocate(context, rounded, stream, buffer) == cudaSuccess)
+    return true;
   context.slot_bytes -= rounded;
   return false;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cask/detail/runtime/launch.cuh>
+#include <cask/detail/runtime/two_phase.hpp>
 #include <cask/detail/simt/state.cuh>
 
 namespace cask::detail {
@@ -34,14 +35,29 @@ class Steps {
     return live_ && count > 0 ? reinterpret_cast<T*>(static_cast<char*>(call_.scratch().data) + start) : nullptr;
   }
 
-  /// While measuring, makes room for what `body` takes instead of for what comes next.
+  /// The steps after `body` may use the scratch that it takes.
   template <class Body>
-  void measure_alternative(Body body) {
-    if (!measuring()) return;
+  void briefly(Body body) {
     const std::size_t start = bytes_;
     body();
     bytes_ = start;
   }
+
+  /// While measuring, makes room for what `body` takes in place of what comes next.
+  template <class Body>
+  void measure_alternative(Body body) {
+    if (measuring()) briefly(body);
+  }
+
+  /// Runs a function in CUB's style.
+  template <class Function>
+  void two_phase(Function function) {
+    std::size_t bytes = ask_bytes(call_, function);
+    void* const temp = take<char>(static_cast<Index>(bytes));
+    if (live_ && call_.ok()) call_.check(claim(function(temp, bytes)));
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return call_.stream(); }
 
   Control* control() {
     needs_control_ = true;
@@ -102,7 +118,8 @@ struct EachKernel {
 template <class Body>
 void for_each(Steps& steps, const Extent& count, const Body& body, Index scale = 1) {
   using Kernel = EachKernel<Body>;
-  steps.launch(Kernel{body, count, scale}, smaller<Index>(divide_up<Index>(count.capacity * scale, Kernel::threads), 1 << 16));
+  steps.launch(Kernel{body, count, scale},
+               smaller<Index>(divide_up<Index>(count.capacity * scale, Kernel::threads), 1 << 16));
 }
 
 template <class In, class Out>

@@ -14,11 +14,13 @@ constexpr std::size_t align_scratch(std::size_t bytes) {
   return (bytes + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
 }
 
-/// The size of `count` items. One that would overflow comes out as far more than any device has, with room to add to it.
+/// The size of `count` items. One that would overflow comes out as far more than any device has, with room to add to
+/// it.
 template <class T>
 constexpr std::size_t bytes_of(std::int64_t count) {
   constexpr std::size_t too_much = std::size_t{1} << 56;
-  return static_cast<std::size_t>(count) < too_much / sizeof(T) ? static_cast<std::size_t>(count) * sizeof(T) : too_much;
+  return static_cast<std::size_t>(count) < too_much / sizeof(T) ? static_cast<std::size_t>(count) * sizeof(T)
+                                                                : too_much;
 }
 
 /// What a call needs. State is zero when new, and every kernel leaves it fit for the next (see simt/state.cuh).
@@ -79,6 +81,8 @@ class TempPool {
       status = allocator_.object != nullptr
                    ? claim(allocator_.deallocate(allocator_.object, single_use_.pointer, single_use_.bytes, stream_))
                    : deallocate(*context_, &single_use_, stream_);
+      if (status != cudaSuccess && allocator_.object == nullptr)
+        deallocate(*context_, &single_use_, stream_);  // once more
       single_use_ = {};
     }
     if (slot_ != nullptr) {

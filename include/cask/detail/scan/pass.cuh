@@ -17,7 +17,8 @@ struct ScanTuning {
   static constexpr int blocks_per_multiprocessor = WidestBytes <= 4 && !HasHeads ? 4 : WidestBytes <= 8 ? 3 : 2;
   static constexpr int width = items_within(16, WidestBytes);
   static constexpr int bytes_per_thread = larger(InputBytes, WidestBytes) == 8 ? 192 : 128;
-  static constexpr int rows = clamped<int>(bytes_per_thread / (width * larger(InputBytes, WidestBytes)), 1, smaller(12, 64 / width));
+  static constexpr int rows =
+      clamped<int>(bytes_per_thread / (width * larger(InputBytes, WidestBytes)), 1, smaller(12, 64 / width));
   using Layout = Chunk<rows, width>;
   // Blocks spend much of their time waiting for each other, so the L2 cache reads this far ahead of them.
   static constexpr int tiles_ahead = static_cast<int>((4U << 20) / (InputBytes * threads * rows * width));
@@ -62,8 +63,9 @@ struct ScanPass {
   using Item = item_t<In>;
   using T = typename Inner::Item;
   using Result = std::conditional_t<std::is_pointer_v<Out>, item_t<Out>, T>;
-  using Tuning = ScanTuning<sizeof(Item) + Runs::key_bytes,
-                            larger(larger(sizeof(Item), Runs::key_bytes), larger(sizeof(T), sizeof(Result))), Runs::has_heads>;
+  using Tuning =
+      ScanTuning<sizeof(Item) + Runs::key_bytes,
+                 larger(larger(sizeof(Item), Runs::key_bytes), larger(sizeof(T), sizeof(Result))), Runs::has_heads>;
   using Layout = typename Tuning::Layout;
   using Scan = ChunkScan<Inner, Item, Layout, Runs::has_heads>;
   using Monoid = typename Scan::Monoid;

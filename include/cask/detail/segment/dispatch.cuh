@@ -49,7 +49,8 @@ class EachSegment {
     const Index blocks = smaller<Index>(divide_up<Index>(warps, Kernel::warps), Tuning::most_blocks);
     const ScratchSize first = form.scratch();
     // Sized for the most blocks: fewer segments may need more of them, and a measured workspace has to serve those too.
-    if (call.begin({larger(first.state, sizeof(Control)), first.data + bytes_of<typename Kernel::Seam>(Tuning::most_blocks)})) {
+    if (call.begin({larger(first.state, sizeof(Control)),
+                    first.data + bytes_of<typename Kernel::Seam>(Tuning::most_blocks)})) {
       auto* const data = static_cast<char*>(call.scratch().data);
       form.prepare(call, data);
       const Kernel kernel{form.gather(in),

@@ -37,14 +37,18 @@ void check_segments(Invocation& call, const Count& count, BadSegment<Spans> test
   if (!call.debugging()) return;
   const HostResult<Index> first_bad;
   const Generated<Index, decltype(test)> verdicts{{}, test};
-  if (!call.check(detail::extreme<Minimum>("CASK_DEBUG", WholeArray(count), verdicts, first_bad, call.stream()))) return;
+  if (!call.check(detail::extreme<Minimum>("CASK_DEBUG", WholeArray(count), verdicts, first_bad, call.stream())))
+    return;
   if (!call.check(first_bad.wait()) || first_bad.value() == largest_index) return;
   const auto k = static_cast<long long>(first_bad.value());
   if (test.spans.ends_shift != 0) {
-    call.refuse("offsets[%lld] and offsets[%lld] are out of order or out of range; offsets must not fall, and must lie "
-                "within the array", k, k + 1);
+    call.refuse(
+        "offsets[%lld] and offsets[%lld] are out of order or out of range; offsets must not fall, and must lie "
+        "within the array",
+        k, k + 1);
   } else {
-    call.refuse("begins[%lld] and ends[%lld] are out of order or out of range; a range must lie within the array", k, k);
+    call.refuse("begins[%lld] and ends[%lld] are out of order or out of range; a range must lie within the array", k,
+                k);
   }
 }
 
@@ -82,9 +86,7 @@ class Form : public FormBase {
     call.reads("offsets", offsets, known == 0 ? 0 : saturated_sum(known, 1));
   }
 
-  void debug(Invocation& call, Index limit) const {
-    check_segments(call, count_, BadSegment<Spans>{spans(), limit});
-  }
+  void debug(Invocation& call, Index limit) const { check_segments(call, count_, BadSegment<Spans>{spans(), limit}); }
   [[nodiscard]] Spans spans() const { return {offsets_, offsets_, 1}; }
   [[nodiscard]] OffsetBounds<Offsets> bounds() const { return {offsets_}; }
 
@@ -108,7 +110,9 @@ class Form<Rows> : public FormBase {
   void debug(Invocation&, Index) const {}
   [[nodiscard]] Spans spans() const { return {length_}; }
   [[nodiscard]] RowBounds bounds() const { return {length_}; }
-  [[nodiscard]] Index known_items() const { return detail::known_items({segments_.capacity * length_, nullptr, segments_.device_bytes}); }
+  [[nodiscard]] Index known_items() const {
+    return detail::known_items({segments_.capacity * length_, nullptr, segments_.device_bytes});
+  }
   [[nodiscard]] ChainSize items() const { return {segments_.capacity * length_, segments_.device_bytes != 0}; }
   [[nodiscard]] Index longest() const { return length_; }
 
@@ -124,14 +128,13 @@ class Form<Ranges<Begins, Ends>> : public FormBase {
  public:
   using Spans = ListedSpans<Begins, Ends>;
 
-  Form(Invocation& call, const Ranges<Begins, Ends>& ranges, const Count& count) : FormBase(call, count), ranges_(ranges) {
+  Form(Invocation& call, const Ranges<Begins, Ends>& ranges, const Count& count)
+      : FormBase(call, count), ranges_(ranges) {
     call.reads("begins", ranges.begins, detail::known_items(segments_));
     call.reads("ends", ranges.ends, detail::known_items(segments_));
   }
 
-  void debug(Invocation& call, Index limit) const {
-    check_segments(call, count_, BadSegment<Spans>{spans(), limit});
-  }
+  void debug(Invocation& call, Index limit) const { check_segments(call, count_, BadSegment<Spans>{spans(), limit}); }
   [[nodiscard]] ScratchSize scratch() const {
     return {chain().state_bytes(), align_scratch(bytes_of<Index>(saturated_sum(segments_.capacity, 1)))};
   }

@@ -64,13 +64,14 @@ struct SegmentReduceKernel {
     const int blocks = static_cast<int>(divide_up(steps, share_steps * warps));
     if (static_cast<int>(blockIdx.x) >= blocks) return;
 
-    const Share share = find_share(segments, items, {smaller(steps, own_warp() * share_steps),
-                                                     smaller(steps, (own_warp() + 1) * share_steps)});
+    const Share share = find_share(
+        segments, items, {smaller(steps, own_warp() * share_steps), smaller(steps, (own_warp() + 1) * share_steps)});
     typename Walk::Shared& own = shared.walks[warp_index()];
     const bool closes = share.segments.end > share.segments.begin;
     const Value open = Walk(in, bounds, fold, share, own).run();
 
-    const auto shares = scan_warp_totals<warps>(Runs{fold.monoid}, typename Runs::Value{open, closes}, shared.warp_totals.items);
+    const auto shares =
+        scan_warp_totals<warps>(Runs{fold.monoid}, typename Runs::Value{open, closes}, shared.warp_totals.items);
     Seam& seam = seams[blockIdx.x];
     if (closes && lane_index() == 0) {
       const Value total = fold.monoid(shares.before.value, own.first_total[0]);

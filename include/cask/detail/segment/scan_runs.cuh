@@ -1,4 +1,5 @@
-// Segments as the runs of a scan. Each warp finds the segments that start in its chunk while its items are on their way.
+// Segments as the runs of a scan. Each warp finds the segments that start in its chunk while its items are on their
+// way.
 #pragma once
 
 #include <cask/detail/segment/bounds.cuh>
@@ -38,7 +39,8 @@ struct RunsOfSegments {
       for (int first = lane_index(); first < segments; first += 4 * warp_size) {
         int places[4];
         CASK_UNROLL
-        for (int i = 0; i < 4; ++i) places[i] = bounds.end_from(chunk.origin, starting.begin - 1, smaller(first + i * warp_size, segments - 1));
+        for (int i = 0; i < 4; ++i)
+          places[i] = bounds.end_from(chunk.origin, starting.begin - 1, smaller(first + i * warp_size, segments - 1));
         CASK_UNROLL
         for (int i = 0; i < 4; ++i) {
           if (first + i * warp_size < segments && places[i] < Chunk::items) board.mark(places[i]);

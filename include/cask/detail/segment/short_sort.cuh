@@ -1,5 +1,5 @@
-// The first launch of a segmented sort. A warp takes a batch of segments. It lists the long ones for later launches, and
-// sorts the others in registers, several at a time, each with as many lanes as the longest of them needs.
+// The first launch of a segmented sort. A warp takes a batch of segments. It lists the long ones for later launches,
+// and sorts the others in registers, several at a time, each with as many lanes as the longest of them needs.
 #pragma once
 
 #include <cask/detail/sort/columns.cuh>
@@ -22,8 +22,8 @@ struct LongSegments {
   Index most_tiles = 0;
   unsigned* piece_of_tile = nullptr;
 
-  /// Lists this lane's piece if it is longer than `shortest`. A whole warp calls it. The lists have room for all, unless
-  /// segments overlap; then some are dropped.
+  /// Lists this lane's piece if it is longer than `shortest`. A whole warp calls it. The lists have room for all,
+  /// unless segments overlap; then some are dropped.
   CASK_DEVICE void add(Piece piece, Index shortest) const {
     Index number = 0, tiles = 0;
     CASK_UNROLL
@@ -48,7 +48,8 @@ struct LongSegments {
     }
     for (unsigned lanes = ballot(tiles > 0); lanes != 0; lanes &= lanes - 1) {
       const int lane = first_lane(lanes);
-      const Index first = shuffle_from(piece.first_tile, lane), last = smaller(first + shuffle_from(tiles, lane), most_tiles);
+      const Index first = shuffle_from(piece.first_tile, lane),
+                  last = smaller(first + shuffle_from(tiles, lane), most_tiles);
       const auto owner = static_cast<unsigned>(shuffle_from(number, lane));
       for (Index tile = first + lane_index(); tile < last; tile += warp_size) piece_of_tile[tile] = owner;
     }
@@ -91,7 +92,8 @@ struct ShortSortKernel {
         own.length = span.end - span.begin;
       }
       if (ballot(own.length > longest_short_segment) != 0) long_segments.add(own, longest_short_segment);
-      sort_batch(own.begin, own.length > longest_short_segment ? 0 : static_cast<int>(own.length), first, shared.of_warp[warp_index()]);
+      sort_batch(own.begin, own.length > longest_short_segment ? 0 : static_cast<int>(own.length), first,
+                 shared.of_warp[warp_index()]);
     }
   }
 
@@ -106,13 +108,15 @@ struct ShortSortKernel {
 
       // Those that need this many lanes go first, and shorter ones fill the round.
       const unsigned large = ballot(length > lanes * n / 2), small = ballot(length > 0) & ~large;
-      const int group = (large >> lane & 1U) != 0 ? __popc(large & lanes_below(lane)) : __popc(large) + __popc(small & lanes_below(lane));
+      const int group = (large >> lane & 1U) != 0 ? __popc(large & lanes_below(lane))
+                                                  : __popc(large) + __popc(small & lanes_below(lane));
       const bool chosen = length > 0 && group < warp_size >> shift;
       if (chosen) shared.owners[group] = lane;
       __syncwarp(all_lanes);
       const bool has_segment = lane >> shift < __popc(ballot(chosen));
       const int owner = has_segment ? shared.owners[lane >> shift] : 0, owner_length = shuffle_from(length, owner);
-      sort_group<n, false>({shuffle_from(begin, owner), has_segment ? owner_length : 0, first_segment + owner, 0}, shift, shared);
+      sort_group<n, false>({shuffle_from(begin, owner), has_segment ? owner_length : 0, first_segment + owner, 0},
+                           shift, shared);
       if (chosen) length = 0;
     }
   }

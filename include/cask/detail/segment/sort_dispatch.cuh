@@ -10,8 +10,8 @@ namespace cask::detail {
 inline namespace CASK_BUILD {
 
 template <class Columns, class Spans>
-void sort_short_segments(Steps& steps, const Columns& columns, const Spans& spans, const Extent& segments, const Extent& n,
-                         const LongSegments& long_segments) {
+void sort_short_segments(Steps& steps, const Columns& columns, const Spans& spans, const Extent& segments,
+                         const Extent& n, const LongSegments& long_segments) {
   // Enough segments to fill a warp's lanes, and more once there are warps enough to fill the GPU.
   const Index to_fill = longest_short_segment / larger<Index>(n.capacity / segments.capacity, 1);
   const int batch = static_cast<int>(clamped<Index>(larger(to_fill, segments.capacity >> 15), 1, warp_size));
@@ -36,14 +36,16 @@ void sort_segments(Steps& steps, Sorter& sorter, const Spans& spans, const Exten
   if (n.capacity <= longest_short_segment) return sort_short_segments(steps, sorter.columns(), spans, segments, n, {});
 
   LongSegments lists;
-  const Index limits[] = {longest_short_segment, Sorter::SmallBlock::capacity, longest_for_one_block<Sorter>(steps), largest_index};
+  const Index limits[] = {longest_short_segment, Sorter::SmallBlock::capacity, longest_for_one_block<Sorter>(steps),
+                          largest_index};
   for (int i = 0; i < LongSegments::classes; ++i) {
     const Index most = limits[i] == limits[i + 1] ? 0 : smaller(segments.capacity, n.capacity / (limits[i] + 1));
     lists.by_length[i] = {limits[i + 1], {{most}, 1, 0, steps.take<Piece>(most)}};
   }
   Word* counters = nullptr;
   auto plan = sorter.plan_radix_sort(lists.by_length[2].pieces, LongSegments::classes, &counters);
-  for (int i = 0; i < LongSegments::classes && counters != nullptr; ++i) lists.by_length[i].pieces.listed = counters + i;
+  for (int i = 0; i < LongSegments::classes && counters != nullptr; ++i)
+    lists.by_length[i].pieces.listed = counters + i;
   plan.pieces = lists.by_length[2].pieces;
   lists.tile_items = plan.tile_items;
   lists.most_tiles = plan.most_tiles;
@@ -58,12 +60,14 @@ void sort_segments(Steps& steps, Sorter& sorter, const Spans& spans, const Exten
 template <class Sorter>
 void sort_rows(Steps& steps, Sorter& sorter, Index length, const Extent& segments, const Extent& n) {
   const Pieces rows{segments, length, length};
-  if (length <= longest_short_segment) return sort_short_segments(steps, sorter.columns(), RowSpans{length}, segments, n, {});
+  if (length <= longest_short_segment)
+    return sort_short_segments(steps, sorter.columns(), RowSpans{length}, segments, n, {});
   if (length <= Sorter::SmallBlock::capacity) return sorter.template sort_in_blocks<typename Sorter::SmallBlock>(rows);
   if (sorter.select_first_k(rows)) return;
-  if (length <= longest_for_one_block<Sorter>(steps)) return sorter.template sort_in_blocks<typename Sorter::LargeBlock>(rows);
-  steps.measure_alternative([&] { sorter.of_first(length).sort_whole(); });
-  if (segments.capacity == 1 && segments.device_bytes == 0) return sorter.of_first(length).sort_whole();
+  if (length <= longest_for_one_block<Sorter>(steps))
+    return sorter.template sort_in_blocks<typename Sorter::LargeBlock>(rows);
+  steps.measure_alternative([&] { sorter.of_first({length}).sort_whole(); });
+  if (segments.capacity == 1 && segments.device_bytes == 0) return sorter.of_first({length}).sort_whole();
   sorter.radix_sort(sorter.plan_radix_sort(rows));
 }
 
@@ -91,7 +95,8 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
       written = read == 0 ? 0 : indexed;
     }
     check_arrays(call, arrays, read, written, indexed);
-    if constexpr (std::is_same_v<decltype(arrays.values), OwnIndices>) call.holds<OutValues>("out_indices", form.longest() - 1);
+    if constexpr (std::is_same_v<decltype(arrays.values), OwnIndices>)
+      call.holds<OutValues>("out_indices", form.longest() - 1);
     if (indexed == 0) return call.finish();
     form.debug(call, n.capacity);
 
@@ -107,7 +112,8 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
       }
       if constexpr (!is_none<K>) {
         if (whole_rows && k <= form.longest()) return;
-        for_each(steps, segments, PadIndices<decltype(form.spans()), OutValues>{form.spans(), n, k, arrays.out_values}, k);
+        for_each(steps, segments, PadIndices<decltype(form.spans()), OutValues>{form.spans(), n, k, arrays.out_values},
+                 k);
       }
     });
   } else {

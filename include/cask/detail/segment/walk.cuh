@@ -1,5 +1,6 @@
 // One warp's walk along its share of the items and segment ends. A chunk in which no segment ends costs what it does in
-// a plain reduction. In any other, the ends are marked, each lane folds its neighbouring items, and the warp joins them.
+// a plain reduction. In any other, the ends are marked, each lane folds its neighbouring items, and the warp joins
+// them.
 #pragma once
 
 #include <cask/detail/reduce/warp_fold.cuh>

@@ -170,7 +170,8 @@ cudaError_t reduce_by_key(Column<Keys, OutKeys> keys, Column<Values, OutValues> 
 template <class In, class OutValues, class OutLengths, class OutCount>
 cudaError_t run_length_encode(In in, OutValues out_values, OutLengths out_lengths, const OutCount& out_count,
                               const Count& n, const Options& options) {
-  if constexpr (meets<Copyable<In, OutValues>, Comparable<item_t<In>>, TakesIndices<OutLengths>, TakesCount<OutCount>>) {
+  if constexpr (meets<Copyable<In, OutValues>, Comparable<item_t<In>>, TakesIndices<OutLengths>,
+                      TakesCount<OutCount>>) {
     Selection call("RunLengthEncode", n, options);
     call.input("in", in);
     call.keys_output<In>("out_values", out_values, "in");

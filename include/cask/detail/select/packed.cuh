@@ -24,8 +24,8 @@ class Packed {
     }
   }
 
-  /// Writes `value(rank, item)` to `out[first + rank]` for each rank from `begin`, 0 or 1, to `end`. The item of a rank is in that
-  /// slot or, `FromTop`, that far from the last. A barrier must have passed since the puts.
+  /// Writes `value(rank, item)` to `out[first + rank]` for each rank from `begin`, 0 or 1, to `end`. The item of a rank
+  /// is in that slot or, `FromTop`, that far from the last. A barrier must have passed since the puts.
   template <bool FromTop = false, class Out, class Value>
   CASK_DEVICE void write_as(const Out& out, Index first, int begin, int end, Value value) const {
     if constexpr (in_registers) {

@@ -125,7 +125,8 @@ struct SelectPass {
     const Index first = link(Index{kept});
     packed.write_to(items.out, first, kept);
     if constexpr (has_values) packed_values.write_to(values.out, first, kept);
-    if constexpr (!is_none<OutRejected>) packed.template write_to<true>(out_rejected, chunk.origin - first, chunk.end - kept);
+    if constexpr (!is_none<OutRejected>)
+      packed.template write_to<true>(out_rejected, chunk.origin - first, chunk.end - kept);
   }
 
   CASK_DEVICE void finish(Index kept, Span) const { write(out_count, 0, kept); }

@@ -152,7 +152,8 @@ class Fragment {
   CASK_DEVICE void keep_packed() {
     if constexpr (shares_words) {
       CASK_UNROLL
-      for (int word = 0; word < Chunk::rows * row_words; ++word) forget_origin(words_[word / row_words][word % row_words]);
+      for (int word = 0; word < Chunk::rows * row_words; ++word)
+        forget_origin(words_[word / row_words][word % row_words]);
     }
   }
 
@@ -167,7 +168,8 @@ class Fragment {
   }
 
   template <Reuse Hint, class In>
-  CASK_DEVICE void load_row([[maybe_unused]] int row, [[maybe_unused]] const In& in, [[maybe_unused]] const Chunk& chunk) {
+  CASK_DEVICE void load_row([[maybe_unused]] int row, [[maybe_unused]] const In& in,
+                            [[maybe_unused]] const Chunk& chunk) {
     if constexpr (may_vectorize<In>) {
       const auto* first = reinterpret_cast<const char*>(in + chunk.origin + Chunk::place(0));
       CASK_UNROLL
@@ -180,7 +182,8 @@ class Fragment {
   unsigned words_[Chunk::rows][row_words];
 };
 
-/// What a whole warp should use to reach the items in a span. An iterator that has to search for its items overloads it.
+/// What a whole warp should use to reach the items in a span. An iterator that has to search for its items overloads
+/// it.
 template <class Iterator>
 CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
   return items;
@@ -188,7 +191,8 @@ CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
 
 /// Asks for `items` of `in`, from `first` on, to be brought near.
 template <class In>
-CASK_DEVICE void prefetch_items([[maybe_unused]] const In& in, [[maybe_unused]] Index first, [[maybe_unused]] int items) {
+CASK_DEVICE void prefetch_items([[maybe_unused]] const In& in, [[maybe_unused]] Index first,
+                                [[maybe_unused]] int items) {
   if constexpr (std::is_pointer_v<In>) prefetch(const_cast<const item_t<In>*>(in) + first, items * sizeof(item_t<In>));
 }
 

@@ -62,7 +62,10 @@ CASK_DEVICE Word load_relaxed(Word* address) {
 /// Two neighbours in one request. Each word is read whole, but they need not be of one moment.
 CASK_DEVICE void load_relaxed_pair(Word* address, Word* words) {
 #if CASK_ARCH >= 700
-  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(words[0]), "=l"(words[1]) : "l"(__cvta_generic_to_global(address)) : "memory");
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(words[0]), "=l"(words[1])
+               : "l"(__cvta_generic_to_global(address))
+               : "memory");
 #else
   words[0] = load_relaxed(address);
   words[1] = load_relaxed(address + 1);
@@ -190,7 +193,8 @@ CASK_DEVICE std::uint32_t warp_least(std::uint32_t value) {
 #if CASK_ARCH >= 800
   return __reduce_min_sync(all_lanes, value);
 #else
-  for (int distance = 1; distance < warp_size; distance *= 2) value = smaller(value, __shfl_xor_sync(all_lanes, value, distance));
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    value = smaller(value, __shfl_xor_sync(all_lanes, value, distance));
   return value;
 #endif
 }

@@ -57,8 +57,8 @@ CASK_DEVICE Marks<Chunk> mark_changes(const Keys& keys, const Fragment<Key, Chun
   });
 }
 
-/// Calls `visit(row, i, rank)` for each of this lane's places in order, where `rank` counts the chunk's marks before it.
-/// Returns the number of marks.
+/// Calls `visit(row, i, rank)` for each of this lane's places in order, where `rank` counts the chunk's marks before
+/// it. Returns the number of marks.
 template <class Chunk, class Visit>
 CASK_DEVICE int visit_ranks(const Marks<Chunk>& marks, Visit visit) {
   constexpr int field_bits = Chunk::row_items < 256 ? 8 : 16;  // several rows share one scan

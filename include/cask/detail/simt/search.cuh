@@ -6,8 +6,8 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// A search by a whole warp for the first index in a range at which a test fails. Each round narrows the range 32 times.
-/// If the test is not monotonic it still ends, somewhere in the range.
+/// A search by a whole warp for the first index in a range at which a test fails. Each round narrows the range 32
+/// times. If the test is not monotonic it still ends, somewhere in the range.
 struct WarpSearch {
   Index low, high;
 

@@ -76,7 +76,8 @@ CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
 template <int Lanes = warp_size, bool Backwards = false, class Monoid>
 CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value) {
   using Value = typename Monoid::Value;
-  if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && std::is_integral_v<Value> && sizeof(Value) <= 4) {
+  if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && std::is_integral_v<Value> &&
+                sizeof(Value) <= 4) {
     return static_cast<Value>(warp_add(static_cast<unsigned>(value)));
   } else {
     CASK_UNROLL

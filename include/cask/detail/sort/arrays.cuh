@@ -42,11 +42,13 @@ template <class Arrays>
 using key_t = item_t<decltype(Arrays::keys)>;
 
 template <class T>
-using bits_or_self_t = std::conditional_t<!is_none<T> && sizeof(T) == alignof(T) && sizeof(T) <= 8, unsigned_t<sizeof(T)>, T>;
+using bits_or_self_t =
+    std::conditional_t<!is_none<T> && sizeof(T) == alignof(T) && sizeof(T) <= 8, unsigned_t<sizeof(T)>, T>;
 
 /// An input as an array of `Stored`. One that is no array is copied into scratch.
 template <class Stored, class In>
-const Stored* as_array([[maybe_unused]] Steps& steps, [[maybe_unused]] const In& in, [[maybe_unused]] const Extent& items) {
+const Stored* as_array([[maybe_unused]] Steps& steps, [[maybe_unused]] const In& in,
+                       [[maybe_unused]] const Extent& items) {
   if constexpr (is_none<item_t<In>>) {
     return nullptr;
   } else if constexpr (std::is_pointer_v<In>) {
@@ -76,7 +78,8 @@ bool may_alias([[maybe_unused]] const Steps& steps, [[maybe_unused]] const In& i
   if constexpr (!std::is_pointer_v<In> || is_none<Out>) {
     return false;
   } else if constexpr (std::is_pointer_v<Out>) {
-    return sizeof(*in) == sizeof(*out) && (steps.measuring() || static_cast<const void*>(in) == static_cast<const void*>(out));
+    return sizeof(*in) == sizeof(*out) &&
+           (steps.measuring() || static_cast<const void*>(in) == static_cast<const void*>(out));
   } else {
     return true;
   }
@@ -91,9 +94,15 @@ auto make_sorter(Steps& steps, const Order& order, const SortArrays<Keys, OutKey
   const auto out_keys = as_output<item_t<Keys>, Key>(arrays.out_keys);
   const auto out_values = as_output<Value, StoredValue>(arrays.out_values);
   const Columns<Order, StoredValue, std::decay_t<decltype(out_keys)>, std::decay_t<decltype(out_values)>> columns{
-      order, as_array<Key>(steps, arrays.keys, items), as_array<StoredValue>(steps, arrays.values, items),
-      out_keys, out_values, k, !is_none<OutKeys>};
-  const bool aliased = may_alias(steps, arrays.keys, arrays.out_keys) || may_alias(steps, arrays.values, arrays.out_values) ||
+      order,
+      as_array<Key>(steps, arrays.keys, items),
+      as_array<StoredValue>(steps, arrays.values, items),
+      out_keys,
+      out_values,
+      k,
+      !is_none<OutKeys>};
+  const bool aliased = may_alias(steps, arrays.keys, arrays.out_keys) ||
+                       may_alias(steps, arrays.values, arrays.out_values) ||
                        (is_none<OutKeys> && may_alias(steps, arrays.keys, arrays.out_values));
   return Sorter(steps, columns, items, aliased);
 }
@@ -101,8 +110,8 @@ auto make_sorter(Steps& steps, const Order& order, const SortArrays<Keys, OutKey
 /// Checks the arrays, by the names that the call gives them. The host knows `read` items to be read, `written` to be
 /// written, and `indexed` to get an index if there are indices.
 template <class Keys, class OutKeys, class Values, class OutValues>
-void check_arrays(Invocation& call, const SortArrays<Keys, OutKeys, Values, OutValues>& arrays, Index read, Index written,
-                  Index indexed) {
+void check_arrays(Invocation& call, const SortArrays<Keys, OutKeys, Values, OutValues>& arrays, Index read,
+                  Index written, Index indexed) {
   constexpr bool indices = std::is_same_v<Values, OwnIndices>, pairs = !indices && !is_none<Values>;
   const char* const keys = pairs || is_none<OutKeys> ? "keys" : "in";
   call.reads(keys, arrays.keys, read);
@@ -122,7 +131,8 @@ auto checked_order(Invocation& call, const cask::Order& order) {
   if (!ordering.whole_key && is_floating<Key>) {
     call.refuse("order has a bit range, which only integer keys can have");
   } else if (ordering.begin_bit < 0 || ordering.end_bit < ordering.begin_bit || ordering.end_bit > bits) {
-    call.refuse("order has the bit range [%d, %d); it must lie within [0, %d)", ordering.begin_bit, ordering.end_bit, bits);
+    call.refuse("order has the bit range [%d, %d); it must lie within [0, %d)", ordering.begin_bit, ordering.end_bit,
+                bits);
   }
   return radix_order<Key>(call.ok() ? ordering : Ordering{});
 }

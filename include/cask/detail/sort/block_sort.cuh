@@ -1,8 +1,8 @@
-// The one in-block sort, of up to Threads * N entries. They are spread over many bins in order, and each then counts the
-// smaller ones in its bin, of which there are few.
+// The one in-block sort, of up to Threads * N entries. They are spread over many bins in order, and each then counts
+// the smaller ones in its bin, of which there are few.
 //
-// Numbers find their bins by interpolation between the least and the greatest. If that crowds a bin, or the keys can only
-// be compared, they first find their gap in a sorted sample.
+// Numbers find their bins by interpolation between the least and the greatest. If that crowds a bin, or the keys can
+// only be compared, they first find their gap in a sorted sample.
 #pragma once
 
 #include <cask/detail/simt/block.cuh>
@@ -93,7 +93,8 @@ class BlockSort {
     each(count, [&](int i) {
       const unsigned* const bin = shared.starts + shared.bin_at[slot(i)];
       own.entries[i] = shared.entries[slot(i)];
-      own.ranks[i] = count_smaller<2>(order, own.entries[i], static_cast<int>(bin[0]), static_cast<int>(bin[1]), shared);
+      own.ranks[i] =
+          count_smaller<2>(order, own.entries[i], static_cast<int>(bin[0]), static_cast<int>(bin[1]), shared);
     });
     return own;
   }
@@ -108,7 +109,8 @@ class BlockSort {
   }
 
   template <int Unroll>
-  CASK_DEVICE static int count_smaller(const Order& order, const Entry& entry, int begin, int end, const Shared& shared) {
+  CASK_DEVICE static int count_smaller(const Order& order, const Entry& entry, int begin, int end,
+                                       const Shared& shared) {
     int rank = begin;
     CASK_UNROLL_BY(Unroll)
     for (int other = begin; other < end; ++other) rank += order.less(shared.entries[other], entry) ? 1 : 0;
@@ -145,7 +147,8 @@ class BlockSort {
       });
     } else {
       const int gaps = choose_splitters(order, own, count, shared);
-      fill_bins(own, count, places, shared, [&](const Entry& entry) { return shared.splitters.gap_of(order, entry, gaps); });
+      fill_bins(own, count, places, shared,
+                [&](const Entry& entry) { return shared.splitters.gap_of(order, entry, gaps); });
     }
   }
 
@@ -155,7 +158,9 @@ class BlockSort {
     const auto least_of = [](const Entry& a, const Entry& b) {
       return Entry::of(smaller(a.code(), b.code()), smaller(a.position, b.position));
     };
-    const auto least_in_warp = [](const Entry& entry) { return Entry::of(warp_least(entry.code()), warp_least(entry.position)); };
+    const auto least_in_warp = [](const Entry& entry) {
+      return Entry::of(warp_least(entry.code()), warp_least(entry.position));
+    };
 
     Entry least = Order::last_entry(), greatest = least;  // the greatest is kept inverted
     each(count, [&](int i) {
@@ -170,17 +175,22 @@ class BlockSort {
     }
     clear_bins(shared);
     __syncthreads();
-    return {least_in_warp(shared.least[lane_index() % warps]), inverted(least_in_warp(shared.greatest[lane_index() % warps]))};
+    return {least_in_warp(shared.least[lane_index() % warps]),
+            inverted(least_in_warp(shared.greatest[lane_index() % warps]))};
   }
 
   /// Takes a sample from places that no input can foresee, and ranks it by counting. Also clears the bins.
   CASK_DEVICE static int choose_splitters(const Order& order, const Own& own, int count, Shared& shared) {
-    const int gaps = smaller(most_gaps, count > 2048 ? 256 : count > 512 ? 128 : 64), lanes = Threads >> first_lane(gaps);
+    const int gaps = smaller(most_gaps, count > 2048  ? 256
+                                        : count > 512 ? 128
+                                                      : 64),
+              lanes = Threads >> first_lane(gaps);
     each(count, [&](int i) { shared.entries[slot(i)] = own.entries[i]; });
     clear_bins(shared);
     __syncthreads();
     if (thread_index() < gaps) {
-      shared.sample[thread_index()] = shared.entries[static_cast<int>(sample_position(thread_index(), gaps, count, noise()))];
+      shared.sample[thread_index()] =
+          shared.entries[static_cast<int>(sample_position(thread_index(), gaps, count, noise()))];
     }
     __syncthreads();
     const Entry entry = shared.sample[thread_index() >> first_lane(lanes)];
@@ -196,7 +206,8 @@ template <class Columns, int Threads, int N>
 struct PieceSortKernel {
   using Sort = BlockSort<typename Columns::Order, Threads, N>;
   using Shared = typename Sort::Shared;
-  static constexpr int threads = Threads, blocks_per_multiprocessor = larger((sizeof(typename Columns::Entry) > 8 ? 768 : 1024) / Threads, 1);
+  static constexpr int threads = Threads, blocks_per_multiprocessor =
+                                              larger((sizeof(typename Columns::Entry) > 8 ? 768 : 1024) / Threads, 1);
   static constexpr int capacity = Sort::capacity;
 
   Columns columns;

@@ -19,7 +19,7 @@ struct Piece {
 struct Pieces {
   static constexpr int count_bits = 24;
 
-  Extent count;      // of the list's places, or of the items over `scale`
+  Extent count;  // of the list's places, or of the items over `scale`
   Index scale = 1;
   Index length = 0;
   Piece* list = nullptr;
@@ -66,7 +66,7 @@ struct Columns {
   const Value* values;  // null for each item's index within its piece
   OutKeys out_keys;
   OutValues out_values;
-  Index k = 0;  // if not 0, each segment's first k go to its k slots, and the others nowhere
+  Index k = 0;             // if not 0, each segment's first k go to its k slots, and the others nowhere
   bool wants_keys = true;  // if not, out_keys is null
 
   [[nodiscard]] CASK_DEVICE Entry entry(const Piece& piece, unsigned position) const {
@@ -80,8 +80,12 @@ struct Columns {
     return values[piece.begin + position];
   }
 
-  [[nodiscard]] CASK_DEVICE Index first_slot(const Piece& piece) const { return k != 0 ? piece.segment * k : piece.begin; }
-  [[nodiscard]] CASK_DEVICE Index slots(const Piece& piece) const { return k != 0 ? smaller(k, piece.length) : piece.length; }
+  [[nodiscard]] CASK_DEVICE Index first_slot(const Piece& piece) const {
+    return k != 0 ? piece.segment * k : piece.begin;
+  }
+  [[nodiscard]] CASK_DEVICE Index slots(const Piece& piece) const {
+    return k != 0 ? smaller(k, piece.length) : piece.length;
+  }
 };
 
 /// One thread's share of sorted entries. A rank of -1 marks a place without one.
@@ -91,8 +95,8 @@ struct Ranked {
   int ranks[N];
 };
 
-/// Writes the keys and values of `own`, whose ranks start at `first_rank` of the piece. All are read before `barrier()`,
-/// and none is written until after it, so a group that holds a whole piece can sort it in place.
+/// Writes the keys and values of `own`, whose ranks start at `first_rank` of the piece. All are read before
+/// `barrier()`, and none is written until after it, so a group that holds a whole piece can sort it in place.
 template <class Columns, int N, class Barrier>
 CASK_DEVICE void emit(const Columns& columns, const Piece& piece, int first_rank,
                       const Ranked<typename Columns::Entry, N>& own, Barrier barrier) {

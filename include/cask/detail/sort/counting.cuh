@@ -1,5 +1,5 @@
-// CountingSort into at most 256 buckets, in two launches and with no look-back: each block counts its stretch of the keys,
-// and then adds up the counts of all to learn where its own go.
+// CountingSort into at most 256 buckets, in two launches and with no look-back: each block counts its stretch of the
+// keys, and then adds up the counts of all to learn where its own go.
 #pragma once
 
 #include <cask/detail/simt/state.cuh>
@@ -59,7 +59,8 @@ struct CountBucketsKernel {
       }
     }
     __syncthreads();
-    if (thread_index() < digit_values) stretches.counts[blockIdx.x * digit_values + thread_index()] = counts[thread_index()];
+    if (thread_index() < digit_values)
+      stretches.counts[blockIdx.x * digit_values + thread_index()] = counts[thread_index()];
   }
 };
 
@@ -71,8 +72,8 @@ struct PlaceBucketsKernel {
   struct Shared {
     typename Ranks::Shared ranks;
     unsigned totals[digit_values], next[digit_values];  // the second: where this block's next item of a bucket goes
-    unsigned shifts[digit_values];                       // that, less the item's rank in the tile
-    unsigned grouped[Ranks::tile_items];                 // a bucket, and a place in the tile
+    unsigned shifts[digit_values];                      // that, less the item's rank in the tile
+    unsigned grouped[Ranks::tile_items];                // a bucket, and a place in the tile
   };
 
   BucketOf<Keys> bucket_of;
@@ -98,7 +99,8 @@ struct PlaceBucketsKernel {
   CASK_DEVICE void load(Span span, int* buckets) const {
     CASK_UNROLL
     for (int row = 0; row < rows; ++row) {
-      const Index index = span.begin + Ranks::place(row), bucket = index < span.end ? bucket_of(index) : bucket_of.buckets;
+      const Index index = span.begin + Ranks::place(row),
+                  bucket = index < span.end ? bucket_of(index) : bucket_of.buckets;
       buckets[row] = bucket < bucket_of.buckets ? static_cast<int>(bucket) : -1;
     }
   }
@@ -118,18 +120,21 @@ struct PlaceBucketsKernel {
     atomicAdd(&shared.totals[bucket], total);
     atomicAdd(&shared.next[bucket], before);
     __syncthreads();
-    const unsigned start =
-        block_scan<threads / warp_size>(Addition<unsigned>{}, t < digit_values ? shared.totals[t] : 0, shared.ranks.warp_totals).before;
+    const unsigned start = block_scan<threads / warp_size>(
+                               Addition<unsigned>{}, t < digit_values ? shared.totals[t] : 0, shared.ranks.warp_totals)
+                               .before;
     if (t < digit_values) shared.next[t] += start;
     if (blockIdx.x == 0 && t <= bucket_of.buckets) write(out_offsets, t, start);
   }
 
   CASK_DEVICE void place_tile(Index origin, const int* buckets, Shared& shared) const {
     const int t = thread_index();
-    Ranks ranks(shared.ranks, [&](int row) { return static_cast<unsigned>(buckets[row]) % digit_values; },
-                [&](int row) { return ballot(buckets[row] >= 0); });
+    Ranks ranks(
+        shared.ranks, [&](int row) { return static_cast<unsigned>(buckets[row]) % digit_values; },
+        [&](int row) { return ballot(buckets[row] >= 0); });
     const unsigned count = ranks.own_count();
-    const Scanned<unsigned> starts = block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals);
+    const Scanned<unsigned> starts =
+        block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals);
     ranks.start_at(starts.before);
     if (t < digit_values) {
       shared.shifts[t] = shared.next[t] - starts.before;
@@ -138,7 +143,8 @@ struct PlaceBucketsKernel {
     __syncthreads();
     CASK_UNROLL
     for (int row = 0; row < rows; ++row) {
-      if (buckets[row] >= 0) shared.grouped[ranks.settle(row)] = buckets[row] << 16 | Ranks::place(row);
+      ranks.settle(row);
+      if (buckets[row] >= 0) shared.grouped[ranks.rank(row)] = buckets[row] << 16 | Ranks::place(row);
     }
     __syncthreads();
     for (unsigned slot = t; slot < starts.total; slot += threads) {

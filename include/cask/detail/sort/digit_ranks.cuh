@@ -47,12 +47,12 @@ class DigitRanks {
     store_words<16, Reuse::likely>(counts + 8 * lane_index(), zeros);
     CASK_UNROLL
     for (int row = 0; row < Rows; ++row) {
-      const unsigned digit = digit_of(row), peers = lanes_with(digit) & counted_lanes(row);
+      const unsigned value = digit_of(row), peers = lanes_with(value) & counted_lanes(row);
       __syncwarp(all_lanes);
-      const unsigned rank = counts[digit] + __popc(peers & lanes_below(lane_index()));
+      const unsigned rank = counts[value] + __popc(peers & lanes_below(lane_index()));
       __syncwarp(all_lanes);
-      if (peers >> lane_index() == 1) counts[digit] = static_cast<unsigned short>(rank + 1);
-      ranks_[row] = digit << 16 | rank;
+      if (peers >> lane_index() == 1) counts[value] = static_cast<unsigned short>(rank + 1);
+      ranks_[row] = value << 16 | rank;
     }
     __syncthreads();
   }
@@ -77,16 +77,15 @@ class DigitRanks {
     }
   }
 
-  /// The item's rank by start_at. May be asked once; after that, `rank(row)` repeats it.
-  CASK_DEVICE int settle(int row) {
-    ranks_[row] = shared_.counts[warp_index()][ranks_[row] >> 16] + (ranks_[row] & 0xffffU);
-    return rank(row);
-  }
-  [[nodiscard]] CASK_DEVICE int rank(int row) const { return static_cast<int>(ranks_[row]); }
+  /// Turns an item's rank in its warp into its rank by start_at.
+  CASK_DEVICE void settle(int row) { ranks_[row] += shared_.counts[warp_index()][digit(row)]; }
+
+  [[nodiscard]] CASK_DEVICE int rank(int row) const { return static_cast<int>(ranks_[row] & 0xffffU); }
+  [[nodiscard]] CASK_DEVICE unsigned digit(int row) const { return ranks_[row] >> 16; }
 
  private:
   Shared& shared_;
-  unsigned ranks_[Rows];  // with the digit above, until they are settled
+  unsigned ranks_[Rows];  // with the digit above
 };
 
 }  // namespace CASK_BUILD

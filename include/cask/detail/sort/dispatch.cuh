@@ -3,38 +3,46 @@
 #include <cask/detail/segment/bounds.cuh>
 #include <cask/detail/sort/arrays.cuh>
 #include <cask/detail/sort/counting.cuh>
+#include <cask/detail/sort/cub.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class Arrays, class MakeOrder>
-cudaError_t sort(const char* name, const Arrays& arrays, const Count& count, const Options& options, MakeOrder make_order) {
-  Invocation call(name, options);
+/// Checks a sort of a whole array, and runs `sort(steps, n)` if there is anything to sort.
+template <class Arrays, class Sort>
+cudaError_t sort(Invocation& call, const Arrays& arrays, const Count& count, Sort sort) {
   const Extent n = call.count("n", count);
-  const auto order = make_order(call);
   call.reads_late("n", n);
   check_arrays(call, arrays, known_items(n), known_items(n), known_items(n));
   if constexpr (std::is_same_v<decltype(arrays.values), OwnIndices>) {
     call.holds<decltype(arrays.out_values)>("out_indices", n.capacity - 1);
   }
   if (n.capacity == 0) return call.finish();
-  return Steps::run(call, [&](Steps& steps) { make_sorter(steps, order, arrays, n).sort_whole(); });
+  return Steps::run(call, [&](Steps& steps) { sort(steps, n); });
 }
 
 template <class Arrays>
-cudaError_t radix_sort(const char* name, const Arrays& arrays, const Count& n, cask::Order order, const Options& options) {
+cudaError_t radix_sort(const char* name, const Arrays& arrays, const Count& count, cask::Order direction,
+                       const Options& options) {
   if constexpr (meets<Sortable<Arrays>, Number<key_t<Arrays>>>) {
-    return detail::sort(name, arrays, n, options, [&](Invocation& call) { return checked_order<key_t<Arrays>>(call, order); });
+    Invocation call(name, options);
+    const auto order = checked_order<key_t<Arrays>>(call, direction);
+    return detail::sort(call, arrays, count, [&](Steps& steps, const Extent& n) {
+      sort_numbers<key_t<Arrays>>(steps, make_sorter(steps, order, arrays, n), ordering_of(direction));
+    });
   } else {
     return cudaErrorInvalidValue;
   }
 }
 
 template <class Arrays, class Less>
-cudaError_t merge_sort(const char* name, const Arrays& arrays, const Count& n, Less less, const Options& options) {
+cudaError_t merge_sort(const char* name, const Arrays& arrays, const Count& count, Less less, const Options& options) {
   using Key = key_t<Arrays>;
   if constexpr (meets<Sortable<Arrays>, Callable<Less, Key, Key>>) {
-    return detail::sort(name, arrays, n, options, [&](Invocation&) { return ComparisonOrder<Key, Less>{less}; });
+    Invocation call(name, options);
+    const ComparisonOrder<Key, Less> order{less};
+    return detail::sort(call, arrays, count,
+                        [&](Steps& steps, const Extent& n) { make_sorter(steps, order, arrays, n).sort_whole(); });
   } else {
     return cudaErrorInvalidValue;
   }
@@ -63,15 +71,18 @@ cudaError_t top_k(const Arrays& arrays, const Count& count, Index k, cask::Order
 }
 
 template <class Keys, class OutIndices, class OutOffsets>
-void count_and_place(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices, OutOffsets out_offsets) {
+void count_and_place(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices,
+                     OutOffsets out_offsets) {
   const Index blocks = clamped<Index>(divide_up<Index>(n.capacity, Stretches::Ranks::tile_items), 1, Stretches::most);
   const Stretches stretches{n, steps.take<unsigned>(blocks * digit_values)};
   steps.launch(CountBucketsKernel<Keys>{bucket_of, stretches}, blocks);
-  steps.launch(PlaceBucketsKernel<Keys, OutIndices, OutOffsets>{bucket_of, stretches, out_indices, out_offsets}, blocks);
+  steps.launch(PlaceBucketsKernel<Keys, OutIndices, OutOffsets>{bucket_of, stretches, out_indices, out_offsets},
+               blocks);
 }
 
 template <class Keys, class OutIndices, class OutOffsets>
-void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices, OutOffsets out_offsets) {
+void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices,
+                    OutOffsets out_offsets) {
   using Position = unsigned_t<sizeof(output_t<OutIndices, Index>)>;
   auto* const sorted = steps.take<unsigned>(n.capacity);
   auto* const positions = steps.take<Position>(n.capacity);

@@ -1,5 +1,5 @@
-// A block's sort of the entries that it picks from a longer list. They nearly always fit. When they do not, it reads the
-// list again and keeps the least as it goes, so no sample or estimate is trusted for the result.
+// A block's sort of the entries that it picks from a longer list. They nearly always fit. When they do not, it reads
+// the list again and keeps the least as it goes, so no sample or estimate is trusted for the result.
 #pragma once
 
 #include <cask/detail/sort/block_sort.cuh>
@@ -41,7 +41,8 @@ class GatherSort {
       Array<Entry, Batch> entries;
       bool wanted[Batch];
       CASK_UNROLL
-      for (int i = 0; i < Batch; ++i) wanted[i] = first + i * Threads < length && candidate(first + i * Threads, &entries[i]);
+      for (int i = 0; i < Batch; ++i)
+        wanted[i] = first + i * Threads < length && candidate(first + i * Threads, &entries[i]);
       CASK_UNROLL
       for (int i = 0; i < Batch; ++i) {
         if (wanted[i]) pick(entries[i]);

@@ -64,7 +64,8 @@ struct MergePassKernel {
       // The clamp matters only if the caller's `less` is no order.
       const Index left = begin + shared.from_left[0], right = middle + (origin - left);
       const int left_items = static_cast<int>(clamped<Index>(shared.from_left[1] - shared.from_left[0],
-                                                             larger<Index>(items - (end - right), 0), smaller<Index>(items, middle - left)));
+                                                             larger<Index>(items - (end - right), 0),
+                                                             smaller<Index>(items, middle - left)));
       merge_tile({origin, items, 0, 0}, left_items, shared,
                  [&](int slot) { return slot < left_items ? left + slot : right + (slot - left_items); });
     }
@@ -102,7 +103,8 @@ struct MergePassKernel {
     for (int slot = thread_index(); slot < items; slot += threads) {
       const Entry entry = shared.entries[slot];
       write(columns.out_keys, tile.begin + slot, columns.order.key_of(entry, nullptr));
-      if constexpr (Columns::has_values) write(columns.out_values, tile.begin + slot, columns.values[source(static_cast<int>(entry.position))]);
+      if constexpr (Columns::has_values)
+        write(columns.out_values, tile.begin + slot, columns.values[source(static_cast<int>(entry.position))]);
     }
   }
 };

@@ -58,7 +58,8 @@ CASK_DEVICE void sort_in_lanes(Array<T, N>& items, int lanes) {
     CASK_NO_UNROLL
     for (int distance = size / 4; distance > 0; distance /= 2) {
       CASK_UNROLL
-      for (int i = 0; i < N; ++i) items[i] = keep((lane_index() & distance) != 0, items[i], shuffle_xor(items[i], distance));
+      for (int i = 0; i < N; ++i)
+        items[i] = keep((lane_index() & distance) != 0, items[i], shuffle_xor(items[i], distance));
     }
     CASK_UNROLL
     for (int distance = N / 2; distance > 0; distance /= 2) {

@@ -44,7 +44,8 @@ struct RadixEntry<std::uint64_t> {
   }
 };
 
-/// Numbers, seen as their `Bits`, in the order of an unsigned code. All integers of a width share one, as do all floats.
+/// Numbers, seen as their `Bits`, in the order of an unsigned code. All integers of a width share one, as do all
+/// floats.
 template <class Bits, bool Floating>
 struct RadixOrder {
   using Key = Bits;
@@ -86,7 +87,9 @@ struct RadixOrder {
   /// Whether equal codes mean equal bits, for every key.
   [[nodiscard]] CASK_HOST_DEVICE bool keeps_all_bits() const { return !Floating && mask == all_bits; }
 
-  [[nodiscard]] CASK_DEVICE Entry entry(const Bits& key, unsigned position) const { return Entry::of(code(key), position); }
+  [[nodiscard]] CASK_DEVICE Entry entry(const Bits& key, unsigned position) const {
+    return Entry::of(code(key), position);
+  }
   [[nodiscard]] CASK_DEVICE static Entry last_entry() { return Entry::of(~Code{0}, ~0U); }
   [[nodiscard]] CASK_DEVICE bool less(const Entry& a, const Entry& b) const { return a < b; }
 
@@ -110,7 +113,8 @@ auto radix_order(Ordering ordering) {
   using Order = RadixOrder<unsigned_t<sizeof(Key)>, is_floating<Key>>;
   using Code = typename Order::Code;
   Order order;
-  order.flip = (is_floating<Key> || std::is_signed_v<Key> ? Order::sign : 0) ^ (ordering.descending ? Order::all_bits : 0);
+  order.flip =
+      (is_floating<Key> || std::is_signed_v<Key> ? Order::sign : 0) ^ (ordering.descending ? Order::all_bits : 0);
   if constexpr (is_floating<Key>) {
     constexpr int fraction_bits = std::is_same_v<Key, __half> ? 10 : sizeof(Key) == 2 ? 7 : sizeof(Key) == 4 ? 23 : 52;
     order.infinity = (Order::sign - 1) >> fraction_bits << fraction_bits;

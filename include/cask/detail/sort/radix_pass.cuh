@@ -1,5 +1,5 @@
-// One stable pass of the radix sort, from the lowest digit up. A tile ranks its keys, groups them in shared memory, looks
-// back over the tiles of its piece to learn where each group goes, and writes them.
+// One stable pass of the radix sort, from the lowest digit up. A tile ranks its keys, groups them in shared memory,
+// looks back over the tiles of its piece to learn where each group goes, and writes them.
 #pragma once
 
 #include <cask/detail/sort/radix_plan.cuh>
@@ -37,8 +37,8 @@ struct RadixPassKernel {
   struct Task {
     RadixTile tile;
     Index index;
-    bool moves;      // false if its piece skips this digit
-    bool is_first;   // it reads the inputs
+    bool moves;       // false if its piece skips this digit
+    bool is_first;    // it reads the inputs
     int passes_left;  // after this one
 
     [[nodiscard]] CASK_DEVICE Index first() const { return tile.piece.begin + tile.origin; }
@@ -60,7 +60,7 @@ struct RadixPassKernel {
   Columns columns;
   RadixPlan<Key> plan;
   Rest<Key, Value> rests[2];  // by the parity of the passes left
-  Word* tickets;  // one for each digit, from zero
+  Word* tickets;              // one for each digit, from zero
   int digit;
   unsigned launched_digits;  // a bit for each
   bool in_place;             // then the first pass must not be the one that writes rests[0], or the outputs
@@ -95,7 +95,8 @@ struct RadixPassKernel {
     const Word varying = counts.ones & counts.zeros;
     unsigned active = 0;
     CASK_UNROLL
-    for (int i = 0; i < PieceCounts<Key>::digits; ++i) active |= (varying >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
+    for (int i = 0; i < PieceCounts<Key>::digits; ++i)
+      active |= (varying >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
     if (active == 0) active = 1U << first_lane(launched_digits);
     if (in_place && __popc(active) % 2 != 0) active |= 1U << first_lane(launched_digits & ~active);
     task.moves = (active >> digit & 1U) != 0;
@@ -111,12 +112,15 @@ struct RadixPassKernel {
     if (task.moves && task.tile.items == tile_items) {
       const Index first = task.first();
       prefetch_items(source_of(task).keys, first, tile_items);
-      if (Tuning::groups_values && source_of(task).values != nullptr) prefetch_items(source_of(task).values, first, tile_items);
+      if (Tuning::groups_values && source_of(task).values != nullptr)
+        prefetch_items(source_of(task).values, first, tile_items);
     }
     return task;
   }
 
-  [[nodiscard]] CASK_DEVICE Rest<Key, Value> rest(int passes_left) const { return either(passes_left % 2 == 0, rests[0], rests[1]); }
+  [[nodiscard]] CASK_DEVICE Rest<Key, Value> rest(int passes_left) const {
+    return either(passes_left % 2 == 0, rests[0], rests[1]);
+  }
 
   [[nodiscard]] CASK_DEVICE Rest<const Key, const Value> source_of(const Task& task) const {
     if (task.is_first) return {columns.keys, columns.values};
@@ -148,16 +152,24 @@ struct RadixPassKernel {
     load(keys, source_of(task).keys + task.first(), items);
     // Padding has the last digit and comes last, so its ranks follow all real ones.
     const int own_items = items - Ranks::place(0);
-    const auto own_digit = [&](int row) { return row * warp_size < own_items ? digit_of(keys[row]) : digit_values - 1; };
+    const auto own_digit = [&](int row) {
+      return row * warp_size < own_items ? digit_of(keys[row]) : digit_values - 1;
+    };
     Ranks ranks(shared.ranks, own_digit, [](int) { return all_lanes; });
     const unsigned count = ranks.own_count();
     const unsigned real_count = count - (thread_index() == digit_values - 1 ? tile_items - items : 0);
     if (thread_index() < digit_values && task.tile.origin > 0) publish(task, false, real_count);
-    const unsigned start = block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals).before;
+    const unsigned start =
+        block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals).before;
     ranks.start_at(start);
     __syncthreads();
     CASK_UNROLL
-    for (int row = 0; row < rows; ++row) shared.keys[ranks.settle(row)] = keys[row];
+    for (int row = 0; row < rows; ++row) ranks.settle(row);
+    CASK_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      shared.keys[ranks.rank(row)] = keys[row];
+      if constexpr (Columns::has_values) shared.digits[ranks.rank(row)] = static_cast<unsigned char>(ranks.digit(row));
+    }
 
     [[maybe_unused]] Array<Value, Tuning::groups_values ? rows : 1> values;
     if constexpr (Tuning::groups_values) load_values(values, task);
@@ -167,9 +179,7 @@ struct RadixPassKernel {
 
     write_grouped(task, columns.out_keys, rest(task.passes_left).keys, [&](int slot, Key* key) {
       *key = shared.keys[slot];
-      const unsigned value = digit_of(*key);
-      if constexpr (Columns::has_values) shared.digits[slot] = static_cast<unsigned char>(value);
-      return shared.targets[value] + slot;
+      return shared.targets[digit_of(*key)] + slot;
     });
     if constexpr (Columns::has_values) {
       __syncthreads();

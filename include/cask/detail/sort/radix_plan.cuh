@@ -1,5 +1,6 @@
 // The radix sort of long pieces, any number at once: what its kernels share, and the first of them. That one counts
-// every digit of every piece in one read, and notes which bits vary, so that passes that would move nothing are skipped.
+// every digit of every piece in one read, and notes which bits vary, so that passes that would move nothing are
+// skipped.
 #pragma once
 
 #include <cask/detail/sort/columns.cuh>
@@ -75,20 +76,24 @@ struct RadixCountKernel {
   RadixPlan<Key> plan;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index tiles = plan.tiles(), first = tiles * blockIdx.x / gridDim.x, last = tiles * (blockIdx.x + 1) / gridDim.x;
+    const Index tiles = plan.tiles(), first = tiles * blockIdx.x / gridDim.x,
+                last = tiles * (blockIdx.x + 1) / gridDim.x;
     for (Index i = first * digit_values + thread_index(); i < last * digit_values; i += threads) plan.states[i] = 0;
 
     for (Index index = first; index < last;) {
       const RadixTile tile = plan.tile(index);
-      const Index span = smaller(smaller<Index>(last - index, 1 << 16) * plan.tile_items, tile.piece.length - tile.origin);
-      if (tile.items > 0) count(keys + tile.piece.begin + tile.origin, static_cast<int>(span), plan.counts[tile.number], shared);
+      const Index span =
+          smaller(smaller<Index>(last - index, 1 << 16) * plan.tile_items, tile.piece.length - tile.origin);
+      if (tile.items > 0)
+        count(keys + tile.piece.begin + tile.origin, static_cast<int>(span), plan.counts[tile.number], shared);
       index += larger<Index>(divide_up<Index>(span, plan.tile_items), 1);
     }
   }
 
  private:
   CASK_DEVICE void count(const Key* first, int items, Counts& totals, Shared& shared) const {
-    for (int i = thread_index(); i < Counts::digits * digit_values * copies; i += threads) shared.counts[i / copies][i % copies] = 0;
+    for (int i = thread_index(); i < Counts::digits * digit_values * copies; i += threads)
+      shared.counts[i / copies][i % copies] = 0;
     __syncthreads();
     Code ones = 0, zeros = 0;
     const auto add = [&](Key key) {

@@ -16,7 +16,8 @@ struct Sampling {
   template <class Sort, class Columns>
   CASK_DEVICE int sort(const Columns& columns, const Piece& piece, typename Sort::Shared& shared) const {
     const int n = static_cast<int>(piece.length), count = smaller(samples, 1 << (31 - __clz(n)));
-    const auto own = Sort::sort(columns.order, count, shared, [&](int i) { return columns.entry(piece, sample_position(i, count, n, seed)); });
+    const auto own = Sort::sort(columns.order, count, shared,
+                                [&](int i) { return columns.entry(piece, sample_position(i, count, n, seed)); });
     __syncthreads();
     CASK_UNROLL
     for (int i = 0; i < Sort::items_per_thread; ++i) {
@@ -27,7 +28,9 @@ struct Sampling {
   }
 
   /// The rank, in a sorted sample of `count`, of the first entry of `bucket`.
-  [[nodiscard]] CASK_DEVICE int splitter(int bucket, int count) const { return bucket * count >> (31 - __clz(buckets)); }
+  [[nodiscard]] CASK_DEVICE int splitter(int bucket, int count) const {
+    return bucket * count >> (31 - __clz(buckets));
+  }
 };
 
 /// One launch: each block reads all keys, keeps its bucket's, and counts the smaller ones to learn where they go.
@@ -159,14 +162,16 @@ struct SplitKernel {
     if (t <= sampling.buckets) tiles.starts[t * Tiles::most_tiles + blockIdx.x] = shared.starts[t];
     CASK_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      if (i * threads + t < items) shared.grouped[static_cast<int>(shared.starts[places[i] >> 16] + (places[i] & 0xffffU))] = own[i];
+      if (i * threads + t < items)
+        shared.grouped[static_cast<int>(shared.starts[places[i] >> 16] + (places[i] & 0xffffU))] = own[i];
     }
     __syncthreads();
     for (int slot = t; slot < items; slot += threads) tiles.entries[origin + slot] = shared.grouped[slot];
   }
 };
 
-/// The second: each block gathers its bucket's part of every tile, and sorts them. The parts' starts add up to its place.
+/// The second: each block gathers its bucket's part of every tile, and sorts them. The parts' starts add up to its
+/// place.
 template <class Columns, int Threads, int N>
 struct BucketKernel {
   using Entry = typename Columns::Entry;
@@ -224,7 +229,8 @@ struct BucketKernel {
     const auto entry_at = [&](int slot) {
       int tile = 0;
       CASK_UNROLL
-      for (int step = Tiles::most_tiles / 2; step > 0; step /= 2) tile += shared.first_slots[tile + step] <= slot ? step : 0;
+      for (int step = Tiles::most_tiles / 2; step > 0; step /= 2)
+        tile += shared.first_slots[tile + step] <= slot ? step : 0;
       return tiles.entries[shared.sources[tile] + slot];
     };
     const auto candidate = [&](int slot, Entry* entry) {

@@ -34,8 +34,14 @@ class Sorter {
       : steps_(steps), columns_(columns), items_(items), aliased_(aliased) {}
 
   [[nodiscard]] const Columns& columns() const { return columns_; }
+  [[nodiscard]] const Extent& items() const { return items_; }
 
-  [[nodiscard]] Sorter of_first(Index items) const { return {steps_, columns_, {items}, aliased_}; }
+  [[nodiscard]] Sorter of_first(const Extent& items) const { return {steps_, columns_, items, aliased_}; }
+
+  [[nodiscard]] Index longest_sampled() const {
+    if (steps_.fit<LargeSplit, LargeBucket>()) return 8 * one_row_each;
+    return steps_.fit<SmallSplit, SmallBucket>() ? longest_in_small_tiles : longest_read_whole;
+  }
 
   /// Copies the inputs if an output may overwrite them.
   void detach() {
@@ -54,7 +60,7 @@ class Sorter {
     }
     const Index sampled = smaller(n, longest_sampled());
     if (sampled == n) return sample_sort();
-    steps_.measure_alternative([&] { of_first(sampled).sample_sort(); });
+    steps_.measure_alternative([&] { of_first({sampled}).sample_sort(); });
     if constexpr (Order::is_radix) {
       radix_sort(plan_radix_sort(Pieces::whole(items_)));
     } else {
@@ -74,7 +80,8 @@ class Sorter {
     constexpr int tile_items = RadixPassKernel<Columns>::tile_items;
     const Index tiles = pieces.length == 0 ? items_.capacity / tile_items * first_item(pieces.most()) + pieces.most()
                                            : pieces.most() * divide_up<Index>(pieces.length, tile_items);
-    const Index words = more_words + most_passes + pieces.most() * static_cast<Index>(sizeof(PieceCounts<Key>) / sizeof(Word));
+    const Index words =
+        more_words + most_passes + pieces.most() * static_cast<Index>(sizeof(PieceCounts<Key>) / sizeof(Word));
     Word* const zeros = steps_.take<Word>(words);
     clear(steps_, zeros, words);
     const auto part = [&](Index offset) { return zeros == nullptr ? nullptr : zeros + offset; };
@@ -109,10 +116,13 @@ class Sorter {
     const int parts = odd(smaller(most_parts / count, rows.length / Kernel::round_items));
     if (rows.length > Index{smaller(parts, 3)} << 30) return false;
 
-    const int all = static_cast<int>(k), kept = parts == 1 || all <= 64 ? all : smaller(all, larger(40, 2 * all / parts + 16));
-    Kernel kernel{columns_, rows, parts, kept, smaller(Kernel::largest_k, Kernel::width * kept), false, nullptr, nullptr, nullptr, nullptr};
+    const int all = static_cast<int>(k),
+              kept = parts == 1 || all <= 64 ? all : smaller(all, larger(40, 2 * all / parts + 16));
+    Kernel kernel{columns_, rows,    parts,   kept,    smaller(Kernel::largest_k, Kernel::width * kept),
+                  false,    nullptr, nullptr, nullptr, nullptr};
     if (parts > 1 || steps_.measuring()) {
-      const Index lists = steps_.measuring() ? smaller(most_parts, count * (rows.length / Kernel::round_items + 2)) : count * parts;
+      const Index lists =
+          steps_.measuring() ? smaller(most_parts, count * (rows.length / Kernel::round_items + 2)) : count * parts;
       kernel.control = steps_.control();
       kernel.lists = steps_.take<typename Kernel::List>(lists);
       kernel.listed = steps_.take<Entry>(lists * smaller<Index>(Kernel::largest_k, Kernel::width * k));
@@ -130,7 +140,8 @@ class Sorter {
  private:
   static constexpr int most_passes = 8;
   static constexpr Index longest_read_whole = 16 << 10;
-  static constexpr Index one_row_each = Index{Tiles::most_tiles} * Tiles::threads, longest_in_small_tiles = 2 * one_row_each;
+  static constexpr Index one_row_each = Index{Tiles::most_tiles} * Tiles::threads,
+                         longest_in_small_tiles = 2 * one_row_each;
   using SmallSplit = SplitKernel<Order, 1, 2>;
   using LargeSplit = SplitKernel<Order, 4, 8>;
   using SmallBucket = BucketKernel<Columns, 1024, 6>;
@@ -163,14 +174,10 @@ class Sorter {
   /// Those with a bit that counts; at least one, and an even number if the sort is in place.
   [[nodiscard]] unsigned digits_to_launch() const {
     unsigned digits = 0;
-    for (unsigned i = 0; i < sizeof(Key); ++i) digits |= (columns_.order.mask >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
+    for (unsigned i = 0; i < sizeof(Key); ++i)
+      digits |= (columns_.order.mask >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
     if (digits == 0) digits = 1;
     return aliased_ && __builtin_popcount(digits) % 2 != 0 ? digits | (digits + 1) : digits;
-  }
-
-  [[nodiscard]] Index longest_sampled() const {
-    if (steps_.fit<LargeSplit, LargeBucket>()) return 8 * one_row_each;
-    return steps_.fit<SmallSplit, SmallBucket>() ? longest_in_small_tiles : longest_read_whole;
   }
 
   /// Enough buckets that each has room for `slack` times their average size, and more if multiprocessors would idle.
@@ -190,7 +197,8 @@ class Sorter {
       const Sampling chosen = sampling(Kernel::threads, Kernel::Gather::capacity, 4);
       return steps_.launch(Kernel{columns_, items_, chosen}, chosen.buckets);
     }
-    if (n <= longest_in_small_tiles) return split_and_sort<SmallSplit, SmallBucket>(sampling(1024, SmallBucket::Sort::capacity, 3));
+    if (n <= longest_in_small_tiles)
+      return split_and_sort<SmallSplit, SmallBucket>(sampling(1024, SmallBucket::Sort::capacity, 3));
     const bool few = n <= 400000;
     split_and_sort<LargeSplit, LargeBucket>(sampling(few ? 2048 : 4096, LargeBucket::Sort::capacity, few ? 2.5 : 2));
   }
@@ -198,7 +206,8 @@ class Sorter {
   template <class Split, class Bucket>
   void split_and_sort(const Sampling& sampling) {
     const Index n = items_.capacity;
-    const Tiles tiles{steps_.take<Entry>(n), steps_.take<unsigned>((Tiles::most_buckets + 1) * Index{Tiles::most_tiles}),
+    const Tiles tiles{steps_.take<Entry>(n),
+                      steps_.take<unsigned>((Tiles::most_buckets + 1) * Index{Tiles::most_tiles}),
                       static_cast<int>(divide_up(n, one_row_each)) * Tiles::threads};
     steps_.launch(Split{{columns_.order, columns_.keys, nullptr, nullptr, nullptr}, items_, sampling, tiles},
                   divide_up<Index>(n, tiles.tile_items));
@@ -214,7 +223,8 @@ class Sorter {
 
     const Order& order = columns_.order;
     steps_.launch(First{{order, columns_.keys, columns_.values, rests[passes % 2].keys, rests[passes % 2].values},
-                        {items_, 1, First::capacity}}, blocks);
+                        {items_, 1, First::capacity}},
+                  blocks);
     Index run = First::capacity;
     for (; passes > 1; --passes, run *= 2) {
       const Rest<Key, Value>&from = rests[passes % 2], &to = rests[1 - passes % 2];

@@ -9,7 +9,8 @@ inline namespace CASK_BUILD {
 /// Sample `i` of `count`, a power of two up to `n`: some place in the i-th stretch of `n` items.
 CASK_DEVICE unsigned sample_position(int i, int count, int n, unsigned seed) {
   const int shift = first_lane(count);
-  const auto first = static_cast<unsigned>(Index{i} * n >> shift), next = static_cast<unsigned>(Index{i + 1} * n >> shift);
+  const auto first = static_cast<unsigned>(Index{i} * n >> shift),
+             next = static_cast<unsigned>(Index{i + 1} * n >> shift);
   unsigned bits = (i + seed) * 0x9e3779b9U;
   bits = (bits ^ bits >> 16) * 0x7feb352dU;
   bits = (bits ^ bits >> 15) * 0x846ca68bU;
@@ -21,13 +22,14 @@ template <class Order, class Entry>
 CASK_DEVICE int rank_among(const Order& order, const Entry& entry, const Entry* entries, int count, int lanes) {
   int rank = 0;
   CASK_UNROLL_BY(4)
-  for (int other = lane_index() & (lanes - 1); other < count; other += lanes) rank += order.less(entries[other], entry) ? 1 : 0;
+  for (int other = lane_index() & (lanes - 1); other < count; other += lanes)
+    rank += order.less(entries[other], entry) ? 1 : 0;
   for (int distance = 1; distance < lanes; distance *= 2) rank += shuffle_xor(rank, distance);
   return rank;
 }
 
-/// Splitters 1 to gaps - 1, for a power of two of gaps. They lie level by level, as a heap, which spreads a search's reads
-/// over the banks of shared memory.
+/// Splitters 1 to gaps - 1, for a power of two of gaps. They lie level by level, as a heap, which spreads a search's
+/// reads over the banks of shared memory.
 template <class Entry, int MostGaps>
 struct Splitters {
   Array<Entry, MostGaps> nodes;
@@ -68,7 +70,8 @@ class Ruler {
   CASK_DEVICE Ruler(const Range<Entry>& range, int bins)
       : least_(range.least),
         per_position_(fraction(1U, range.greatest.position - range.least.position)),
-        per_code_(divide_roughly(static_cast<float>(bins - 1), static_cast<float>(range.greatest.code() - range.least.code()) + 1)) {}
+        per_code_(divide_roughly(static_cast<float>(bins - 1),
+                                 static_cast<float>(range.greatest.code() - range.least.code()) + 1)) {}
 
   CASK_DEVICE unsigned operator()(const Entry& entry) const {
     const float part = static_cast<float>(entry.position - least_.position) * per_position_;
@@ -80,8 +83,8 @@ class Ruler {
   float per_position_, per_code_;
 };
 
-/// A gap's share of the bins comes in thirds: for copies of its lower key, by position; for the keys within, by code; and
-/// for copies of its upper key.
+/// A gap's share of the bins comes in thirds: for copies of its lower key, by position; for the keys within, by code;
+/// and for copies of its upper key.
 template <class Entry, int MostGaps>
 CASK_DEVICE unsigned bin_in_gap(const Entry& entry, Splitters<Entry, MostGaps>& splitters, int gap, int gaps,
                                 const Range<Entry>& range, int bins) {
@@ -89,7 +92,8 @@ CASK_DEVICE unsigned bin_in_gap(const Entry& entry, Splitters<Entry, MostGaps>& 
   if (gap > 0) low = splitters.at(gap, gaps);
   if (gap + 1 < gaps) high = splitters.at(gap + 1, gaps);
   const bool is_low = entry.code() == low.code(), is_high = entry.code() == high.code();
-  const unsigned first = is_low ? low.position : range.least.position, last = is_high ? high.position : range.greatest.position;
+  const unsigned first = is_low ? low.position : range.least.position,
+                 last = is_high ? high.position : range.greatest.position;
   const float thirds = is_low || is_high ? (is_low ? 0.0F : 2.0F) + fraction(entry.position - first, last - first)
                                          : 1 + fraction(entry.code() - low.code(), high.code() - low.code());
   const int share = bins >> first_lane(gaps);

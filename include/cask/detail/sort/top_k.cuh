@@ -1,7 +1,7 @@
 // The first k of each row's stable sort, for k up to 1,024, from one read of the keys and a second look at a few.
 //
-// A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. From those a
-// block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists these.
+// A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. From those
+// a block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists these.
 // The row's last block merges the lists, which are complete up to the lowest of their limits. If fewer than k keys lie
 // within that, which takes a rare input, the row is marked for a second launch in which every block keeps k.
 #pragma once
@@ -60,14 +60,17 @@ struct TopKKernel {
       const Piece piece = rows[row];
       const Gather gather(columns.order, shared.gather);
       Source source = choose_threads(piece, least_own(piece, part), part, shared);
-      const auto candidate = [&](int index, Entry* entry) { return read_candidate(source, piece, index, entry, shared); };
+      const auto candidate = [&](int index, Entry* entry) {
+        return read_candidate(source, piece, index, entry, shared);
+      };
       gather.template pick_among<4>(source.length, candidate);
 
       // Up to twice through one copy of the sort: this part's keys if they are too many to list, and then the row's.
       for (bool is_final = parts == 1;; is_final = true) {
         int size = gather.picked();
         if (is_final || size > list_places) {
-          const auto own = gather.sort_least(&size, is_final ? static_cast<int>(columns.k) : list_places, source.length, candidate);
+          const auto own =
+              gather.sort_least(&size, is_final ? static_cast<int>(columns.k) : list_places, source.length, candidate);
           if (is_final) {
             const bool finished = size >= columns.slots(piece);
             if (thread_index() == 0 && unfinished != nullptr) unfinished[row] = finished ? 0 : 1;
@@ -77,7 +80,8 @@ struct TopKKernel {
           size = list_places;
           source.limit = gather.keep_least(own, size);
         }
-        if (thread_index() < size) listed[(row * parts + part) * list_places + thread_index()] = shared.gather.sort.entries[thread_index()];
+        if (thread_index() < size)
+          listed[(row * parts + part) * list_places + thread_index()] = shared.gather.sort.entries[thread_index()];
         if (thread_index() == 0) lists[row * parts + part] = {source.limit, shared.list.share, size};
         __syncthreads();
         if (!is_last_block(control, parts, static_cast<int>(row))) return;
@@ -96,7 +100,9 @@ struct TopKKernel {
   };
 
   [[nodiscard]] CASK_DEVICE unsigned round_stride() const { return static_cast<unsigned>(parts) * round_items; }
-  [[nodiscard]] CASK_DEVICE unsigned first_origin(unsigned part) const { return (warp_index() * parts + part) * Layout::items; }
+  [[nodiscard]] CASK_DEVICE unsigned first_origin(unsigned part) const {
+    return (warp_index() * parts + part) * Layout::items;
+  }
 
   /// This thread's least code, with the last position of the first `width` keys that have it.
   [[nodiscard]] CASK_DEVICE Entry least_own(const Piece& piece, unsigned part) const {
@@ -112,7 +118,8 @@ struct TopKKernel {
     const auto consider_rounds = [&](auto is_there, auto load) {
       Fragment<Key, Layout> own[rounds_at_once];
       CASK_UNROLL
-      for (int i = 0; i < rounds_at_once; ++i) load(own[i], Layout::whole(is_there(origin + i * stride) ? origin + i * stride : origin));
+      for (int i = 0; i < rounds_at_once; ++i)
+        load(own[i], Layout::whole(is_there(origin + i * stride) ? origin + i * stride : origin));
       CASK_UNROLL
       for (int i = 0; i < rounds_at_once; ++i) {
         if (!is_there(origin)) break;
@@ -124,10 +131,12 @@ struct TopKKernel {
     const bool aligned = Fragment<Key, Layout>::vectorizes(keys, Layout::whole(0));
     CASK_NO_UNROLL
     while (aligned && is_whole(origin + (rounds_at_once - 1) * stride)) {
-      consider_rounds([](unsigned) { return true; }, [&](auto& own, const Layout& chunk) { own.load_vectors(keys, chunk); });
+      consider_rounds([](unsigned) { return true; },
+                      [&](auto& own, const Layout& chunk) { own.load_vectors(keys, chunk); });
     }
     CASK_NO_UNROLL
-    while (is_whole(origin)) consider_rounds(is_whole, [&](auto& own, const Layout& chunk) { own.load_singly(keys, chunk); });
+    while (is_whole(origin))
+      consider_rounds(is_whole, [&](auto& own, const Layout& chunk) { own.load_singly(keys, chunk); });
     for (unsigned at = origin + Layout::place(0); at < smaller(origin + Layout::place(0, width), length); ++at) {
       consider(columns.order.code(keys[at]), origin);
     }
@@ -141,7 +150,8 @@ struct TopKKernel {
     Entry ranked = either(has_keys, least, Order::last_entry());
     if (by_teams) {
       CASK_UNROLL
-      for (int distance = 1; distance < team; distance *= 2) ranked = keep(false, ranked, shuffle_xor(ranked, distance));
+      for (int distance = 1; distance < team; distance *= 2)
+        ranked = keep(false, ranked, shuffle_xor(ranked, distance));
       if (lane_index() % team == 0) shared.of_teams[thread_index() / team] = ranked;
     }
     if (thread_index() == 0) {
@@ -169,14 +179,16 @@ struct TopKKernel {
     return {shared.reaching * rounds * width, shared.list.limit, rounds, nullptr};
   }
 
-  CASK_DEVICE bool read_candidate(const Source& source, const Piece& piece, int index, Entry* entry, const Shared& shared) const {
+  CASK_DEVICE bool read_candidate(const Source& source, const Piece& piece, int index, Entry* entry,
+                                  const Shared& shared) const {
     const auto place = static_cast<unsigned>(index);
     if (source.lists != nullptr) {
       if (place % list_places >= shared.first_positions[place / list_places]) return false;
       *entry = source.lists[index];
     } else {
       const unsigned group = place / width, thread = group / source.rounds;
-      const unsigned position = shared.first_positions[thread] + (group - thread * source.rounds) * round_stride() + place % width;
+      const unsigned position =
+          shared.first_positions[thread] + (group - thread * source.rounds) * round_stride() + place % width;
       if (position >= piece.length) return false;
       *entry = columns.entry(piece, position);
     }
@@ -192,7 +204,8 @@ struct TopKKernel {
     CASK_UNROLL
     for (int i = 0; i < lists_each; ++i) {
       const List list = lists[row * parts + smaller(i * warp_size + lane_index(), parts - 1)];
-      starts[i] = entries[smaller(i * warps + warp_index(), parts - 1) * list_places + smaller(lane_index(), list_places - 1)];
+      starts[i] =
+          entries[smaller(i * warps + warp_index(), parts - 1) * list_places + smaller(lane_index(), list_places - 1)];
       limit = keep(false, limit, list.limit);
       share = keep(true, share, list.share);
       if (warp_index() == 0) shared.first_positions[i * warp_size + lane_index()] = list.size;
@@ -210,7 +223,8 @@ struct TopKKernel {
       bool more = false;
       CASK_UNROLL
       for (int i = 0; i < lists_each; ++i) {
-        const int part = i * warps + warp_index(), size = part < parts ? static_cast<int>(shared.first_positions[part]) : 0;
+        const int part = i * warps + warp_index(),
+                  size = part < parts ? static_cast<int>(shared.first_positions[part]) : 0;
         if (place < size && !(limit < starts[i])) gather.pick(starts[i]);
         if (place + warp_size >= size) continue;
         starts[i] = entries[part * list_places + place + warp_size];
