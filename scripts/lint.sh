@@ -1,0 +1,23 @@
+#!/bin/bash
+# Formatting and static checks of all code. Needs clang-format, clang-tidy, ruff and mypy, and nvcc for its headers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
+
+git ls-files '*.h' '*.hpp' '*.cuh' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
+ruff check -q . && ruff format -q --check . && mypy --no-error-summary bench/report.py bench/pytorch/compare.py
+
+# What can run on the simulator is read with its small headers, and the rest as CUDA.
+tidy() {
+  local flags=(-std=c++17 -Wall -Wextra -Werror -Iinclude -Itests -DBENCH_ENTRY=add_toolkit_peers)
+  case $1 in
+    bench/*.cpp) flags+=(-isystem "$2/include") ;;
+    bench/* | tests/gpu/* | examples/sparse_matrix.cu)
+      flags+=(-x cuda --sysroot=/ --cuda-path="$2" --cuda-host-only --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version
+        -isystem "$2/include/cccl") ;;
+    *) flags+=(-x c++ -Itests/simulator/include) ;;
+  esac
+  clang-tidy --quiet "$1" -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
+}
+export -f tidy
+git ls-files '*.cpp' '*.cu' | xargs -P "$(nproc)" -I{} bash -c 'tidy "$@"' _ {} "$cuda"
