@@ -89,6 +89,15 @@ TEST(Histogram, BoundsMayBeAsWideAsTheirTypes) {
   EXPECT_EQ(counts.read(), (std::vector<Index>{2, 1}));
 }
 
+TEST(Histogram, ADeviceCountMayHaveAnyCapacity) {
+  const DeviceArray<float> items{1, 1, 3};
+  const DeviceArray<Index> n{2}, counts(1);
+  const Index capacity = simulated ? Index{1} << 33 : std::numeric_limits<Index>::max();
+  ASSERT_OK(cask::Histogram(static_cast<const float*>(items.get()), counts.get(), cask::DeviceCount(n.get(), capacity),
+                            1, 0, 9.0));
+  EXPECT_EQ(counts.at(0), 2);
+}
+
 TEST(Histogram, RefusesNoBinsAndBadBounds) {
   const DeviceArray<float> items{1};
   const DeviceArray<Index> counts{7};

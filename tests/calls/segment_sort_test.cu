@@ -109,6 +109,19 @@ TEST(SegmentSort, OffsetsOutOfOrderOrRangeEndTheCallAndDebugNamesTheFirst) {
   EXPECT_REFUSED(sort(), "offsets[1] and offsets[2]");
 }
 
+TEST(SegmentSort, AWorkspaceForRowsServesAnArrayThatCutsThemShort) {
+  const DeviceArray<int> items(std::vector<int>(1000, 1)), rows{10};
+  const auto sort = [&](cask::Count n, const cask::Options& options) {
+    return cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), n, cask::Rows(100),
+                             cask::DeviceCount(rows.get(), 10), options);
+  };
+  std::size_t bytes = 0;
+  ASSERT_OK(sort(1000, cask::Options().measure(&bytes)));
+  const DeviceArray<char> workspace(bytes);
+  EXPECT_OK(sort(550, cask::Options().workspace(workspace.get(), bytes)));
+  EXPECT_REFUSED(sort(cask::DeviceCount(items.get(), 1000), {}), "overlaps n");
+}
+
 TEST(SegmentSort, RefusesRowsThatDoNotFitTheArray) {
   const DeviceArray<int> items(10);
   EXPECT_REFUSED(cask::SegmentSort(static_cast<const int*>(items.get()), items.get(), 10, cask::Rows(4), 3),

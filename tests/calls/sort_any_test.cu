@@ -57,7 +57,18 @@ void radix_through_iterators(Job& job) {
   };
 }
 
+/// The values are read from a copy, and the keys may need one too.
+void radix_with_iterator_values(Job& job) {
+  const auto keys = hard_keys<int>(job, job.of.n, job.of.shape), values = random_items<int>(job, job.of.n);
+  const auto indices = sorting_indices(keys, {0, job.of.n}, std::less<>{});
+  job.call = [k = job.through(keys, permuted(keys, indices)), in = backwards_input(job, values),
+              out = job.output(permuted(values, indices)), count = job.count(job.of.n)](const auto& options) {
+    return cask::RadixSortPairs(k.first, k.second, in, out, count, options);
+  };
+}
+
 const Register jobs{
+    {"RadixSortPairs_iterator_values", radix_with_iterator_values},
     {"MergeSort_three_bytes", merge_keys},
     {"MergeSortPairs_wide_short", merge_wide_keys},
     {"RadixSortPairs_iterators", radix_through_iterators},

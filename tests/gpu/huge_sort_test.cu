@@ -30,6 +30,21 @@ void check_sorts(Index n) {
 
 TEST_P(Huge, SortsAndHistograms) { check_sorts(GetParam()); }
 
+void check_many_segments(Index n) {
+  const Index segments = n / 257 + 70000;  // past 2^24 at the largest n
+  const DeviceArray<u8> array(segments * 257);
+  const DeviceArray<Index> offsets(segments + 1);
+  u8* const items = array.get();
+  fill(offsets.get(), segments + 1, [] __device__(Index i) { return i * 257; });
+  fill(items, segments * 257, [] __device__(Index i) { return 255 - i % 257 / 2; });
+  ASSERT_OK(cask::SegmentSort(static_cast<const u8*>(items), items, segments * 257,
+                              static_cast<const Index*>(offsets.get()), segments));
+  EXPECT_TRUE(holds_for_all(segments * 257, [=] __device__(Index i) { return items[i] == 255 - (256 - i % 257) / 2; }));
+  EXPECT_OK(cask::TrimPool());
+}
+
+TEST_P(Huge, SortsOfManySegments) { check_many_segments(GetParam()); }
+
 void check_mixed_segments() {
   constexpr int tiny = 3000000, n = 3 * tiny + 5000 + 100000000;
   std::vector<int> offsets;

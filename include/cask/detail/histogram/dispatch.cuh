@@ -17,7 +17,8 @@ void count_bins(Steps& steps, const In& in, const BinOf& bin_of, const Extent& n
 
   // A block should read more items than it has counters to add up, and too few to overflow one.
   const Index worthwhile = divide_up(n.capacity, larger<Index>(Kernel::tile_items, bins * copies));
-  const Index blocks = larger(smaller<Index>(worthwhile, steps.device().multiprocessors), n.capacity >> 30);
+  const Index blocks =
+      larger(smaller<Index>(worthwhile, steps.device().multiprocessors), smaller<Index>(n.capacity >> 30, 1 << 16));
   clear(steps, totals, bins);
   steps.launch(Kernel{in, bin_of, n, totals, bins, copies}, blocks, larger<Index>(bins * copies, 1) * sizeof(unsigned));
 }

@@ -18,6 +18,7 @@ class Steps {
     body(sizing);
     if (call.begin({sizing.needs_control_ ? sizeof(Control) : 0, sizing.most_bytes_})) {
       Steps real(call, true);
+      real.most_bytes_ = sizing.most_bytes_;
       body(real);
     }
     return call.finish();
@@ -31,6 +32,7 @@ class Steps {
   T* take(Index count) {
     const std::size_t start = bytes_;
     bytes_ = smaller(start + align_scratch(bytes_of<T>(count)), std::size_t{1} << 60);
+    if (live_ && bytes_ > most_bytes_) call_.check(cudaErrorUnknown);  // a bug: the two runs differ
     most_bytes_ = larger(most_bytes_, bytes_);
     return live_ && count > 0 ? reinterpret_cast<T*>(static_cast<char*>(call_.scratch().data) + start) : nullptr;
   }

@@ -40,7 +40,8 @@ void sort_segments(Steps& steps, Sorter& sorter, const Spans& spans, const Exten
                           largest_index};
   for (int i = 0; i < LongSegments::classes; ++i) {
     const Index most = limits[i] == limits[i + 1] ? 0 : smaller(segments.capacity, n.capacity / (limits[i] + 1));
-    lists.by_length[i] = {limits[i + 1], {{most}, 1, 0, steps.take<Piece>(most)}};
+    lists.by_length[i] = {limits[i + 1],
+                          {{most}, 1, 0, steps.take<Piece>(most), nullptr, i == LongSegments::classes - 1}};
   }
   Word* counters = nullptr;
   auto plan = sorter.plan_radix_sort(lists.by_length[2].pieces, LongSegments::classes, &counters);
@@ -80,6 +81,7 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
     using OutValues = decltype(arrays.out_values);
     Invocation call(name, options);
     const Extent n = call.count("n", items);
+    call.reads_late("n", n);
     const Form<Segments> form(call, described, count);
     const auto order = checked_order<key_t<Arrays>>(call, direction);
     const Extent& segments = form.segments();
@@ -106,6 +108,9 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
         auto sorter = make_sorter(steps, order, arrays, n, k);
         if (k != 0) sorter.detach();
         if constexpr (is_rows) {
+          // With a smaller n the rows would be cut short, and sorted as any other segments.
+          if (segments.device_bytes != 0)
+            steps.measure_alternative([&] { sort_segments(steps, sorter, form.spans(), segments, n); });
           if (whole_rows) sort_rows(steps, sorter, form.longest(), segments, n);
         }
         if (!whole_rows) sort_segments(steps, sorter, form.spans(), segments, n);

@@ -213,6 +213,17 @@ CASK_DEVICE unsigned warp_add(unsigned value) {
 #endif
 }
 
+/// The smaller of two floats, and NaN only if both are. Unlike `<`, it keeps denormals apart under -ftz too.
+CASK_DEVICE float least_number(float a, float b) {
+#if CASK_ARCH > 0
+  float result;
+  asm("min.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+#else
+  return b < a || a != a ? b : a;
+#endif
+}
+
 /// The smaller or the larger of two floats, and NaN if either is.
 template <bool Larger>
 CASK_DEVICE float extreme_or_nan(float a, float b) {
@@ -225,7 +236,12 @@ CASK_DEVICE float extreme_or_nan(float a, float b) {
   }
   return result;
 #else
-  return b != b || (Larger ? a < b : b < a) ? b : a;
+  const auto negated = [](float x) {
+    const unsigned bits = from_bytes<unsigned>(&x) ^ 0x80000000U;
+    return from_bytes<float>(&bits);
+  };
+  if (a != a || b != b) return a != a ? a : b;
+  return Larger ? negated(least_number(negated(a), negated(b))) : least_number(a, b);
 #endif
 }
 

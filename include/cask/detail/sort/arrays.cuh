@@ -101,9 +101,10 @@ auto make_sorter(Steps& steps, const Order& order, const SortArrays<Keys, OutKey
       out_values,
       k,
       !is_none<OutKeys>};
-  const bool aliased = may_alias(steps, arrays.keys, arrays.out_keys) ||
-                       may_alias(steps, arrays.values, arrays.out_values) ||
-                       (is_none<OutKeys> && may_alias(steps, arrays.keys, arrays.out_values));
+  const auto overwritten = [&](const auto& in) {
+    return may_alias(steps, in, arrays.out_keys) || may_alias(steps, in, arrays.out_values);
+  };
+  const Aliased aliased{overwritten(arrays.keys), overwritten(arrays.values)};
   return Sorter(steps, columns, items, aliased);
 }
 

@@ -23,14 +23,16 @@ struct Pieces {
   Index scale = 1;
   Index length = 0;
   Piece* list = nullptr;
-  Word* listed = nullptr;  // their number, and above that the number of their tiles
+  Word* listed = nullptr;  // their number; and above `count_bits`, if `has_tiles`, the number of their tiles
+  bool has_tiles = false;
 
   static Pieces whole(const Extent& n) { return {n, 1, n.capacity}; }
 
   [[nodiscard]] Index most() const { return length == 0 ? count.capacity : divide_up(count.capacity * scale, length); }
 
   [[nodiscard]] CASK_DEVICE Index size() const {
-    if (length == 0) return smaller(static_cast<Index>(*listed % (Word{1} << count_bits)), count.capacity);
+    if (length == 0)
+      return smaller(static_cast<Index>(has_tiles ? *listed % (Word{1} << count_bits) : *listed), count.capacity);
     const Index items = read_count(count) * scale;
     return scale == length ? read_count(count) : items <= length ? smaller<Index>(items, 1) : divide_up(items, length);
   }

@@ -75,7 +75,7 @@ struct RadixOrder {
     if constexpr (Floating && sizeof(Bits) == sizeof(float)) {
       const auto first = [descending = flip < sign](Bits x, Bits y) {
         const auto p = from_bytes<float>(&x), q = from_bytes<float>(&y);
-        const float result = descending ? extreme_or_nan<true>(p, q) : (q < p || p != p ? q : p);
+        const float result = descending ? extreme_or_nan<true>(p, q) : least_number(p, q);
         return from_bytes<Bits>(&result);
       };
       return code(first(first(a, b), first(c, d)));

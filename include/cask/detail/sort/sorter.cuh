@@ -16,6 +16,13 @@ inline unsigned next_sampling_seed() {
   return ++calls * 0x10001U;
 }
 
+/// The inputs that an output may overwrite.
+struct Aliased {
+  bool keys = false, values = false;
+
+  [[nodiscard]] bool any() const { return keys || values; }
+};
+
 template <class Columns>
 class Sorter {
   using Order = typename Columns::Order;
@@ -29,8 +36,8 @@ class Sorter {
   using SmallBlock = PieceSortKernel<Columns, 256, 8>;
   using LargeBlock = PieceSortKernel<Columns, 1024, 8>;
 
-  /// `aliased`: an output may be one of the inputs. `items` is the arrays' length.
-  Sorter(Steps& steps, const Columns& columns, const Extent& items, bool aliased)
+  /// `items` is the arrays' length.
+  Sorter(Steps& steps, const Columns& columns, const Extent& items, Aliased aliased)
       : steps_(steps), columns_(columns), items_(items), aliased_(aliased) {}
 
   [[nodiscard]] const Columns& columns() const { return columns_; }
@@ -45,11 +52,11 @@ class Sorter {
 
   /// Copies the inputs if an output may overwrite them.
   void detach() {
-    if (!std::exchange(aliased_, false)) return;
-    columns_.keys = copy_of(columns_.keys);
+    if (aliased_.keys) columns_.keys = copy_of(columns_.keys);
     if constexpr (Columns::has_values) {
-      if (columns_.values != nullptr || steps_.measuring()) columns_.values = copy_of(columns_.values);
+      if (aliased_.values) columns_.values = copy_of(columns_.values);
     }
+    aliased_ = {};
   }
 
   void sort_whole() {
@@ -98,7 +105,8 @@ class Sorter {
   void radix_sort(const RadixPlan<Key>& plan) {
     if (plan.most_tiles == 0) return;
     const unsigned digits = digits_to_launch();
-    RadixPassKernel<Columns> pass{columns_, plan, {rest_in_outputs(), take_rest()}, tickets_, 0, digits, aliased_};
+    RadixPassKernel<Columns> pass{columns_, plan,          {rest_in_outputs(), take_rest()}, tickets_, 0,
+                                  digits,   aliased_.any()};
     steps_.launch_resident(RadixCountKernel<Order>{columns_.order, columns_.keys, plan}, plan.most_tiles);
     for (; pass.digit < most_passes; ++pass.digit) {
       if ((digits >> pass.digit & 1U) != 0) steps_.launch_resident(pass, plan.most_tiles);
@@ -177,7 +185,7 @@ class Sorter {
     for (unsigned i = 0; i < sizeof(Key); ++i)
       digits |= (columns_.order.mask >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
     if (digits == 0) digits = 1;
-    return aliased_ && __builtin_popcount(digits) % 2 != 0 ? digits | (digits + 1) : digits;
+    return aliased_.any() && __builtin_popcount(digits) % 2 != 0 ? digits | (digits + 1) : digits;
   }
 
   /// Enough buckets that each has room for `slack` times their average size, and more if multiprocessors would idle.
@@ -237,7 +245,7 @@ class Sorter {
   Steps& steps_;
   Columns columns_;
   Extent items_;
-  bool aliased_;
+  Aliased aliased_;
   Word* tickets_ = nullptr;
 };
 
