@@ -7,9 +7,10 @@ cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
 git ls-files '*.h' '*.hpp' '*.cuh' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
 ruff check -q . && ruff format -q --check . && mypy --no-error-summary bench/report.py bench/pytorch/compare.py
 
-# What can run on the simulator is read with its small headers, and the rest as CUDA.
+# What can run on the simulator is read with its small headers, and the rest as CUDA. GCC 12's own
+# std::stable_sort uses a deprecated function.
 tidy() {
-  local flags=(-std=c++17 -Wall -Wextra -Werror -Iinclude -Itests -DBENCH_ENTRY=add_toolkit_peers)
+  local flags=(-std=c++17 -Wall -Wextra -Werror -Wno-deprecated-declarations -Iinclude -Itests -DBENCH_ENTRY=add_toolkit_peers)
   case $1 in
     bench/*.cpp) flags+=(-isystem "$2/include") ;;
     bench/* | tests/gpu/* | examples/sparse_matrix.cu)

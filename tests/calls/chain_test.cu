@@ -23,7 +23,7 @@ void expect_right_scan(const Stream& stream, Index n) {
 /// A pass with tiles of one warp, of which each composes one item: long chains then cost little.
 struct TinyPass {
   struct Tuning {
-    static constexpr int threads = warp_size, blocks_per_multiprocessor = 1, tiles_ahead = 0;
+    [[maybe_unused]] static constexpr int threads = warp_size, blocks_per_multiprocessor = 1, tiles_ahead = 0;
     using Layout = Chunk<1, 1>;
   };
   using Monoid = Lifted<Affine, Compose>;

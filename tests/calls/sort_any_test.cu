@@ -34,8 +34,9 @@ void merge_keys(Job& job) {
   };
 }
 
-void merge_wide_keys(Job& job) {
-  const auto keys = random_items<Wide>(job, job.of.n);
+template <class Key>
+void merge_pairs(Job& job) {
+  const auto keys = random_items<Key>(job, job.of.n);
   const auto values = random_items<short>(job, job.of.n);
   const ByRemainder less = random_less(job);
   const auto indices = sorting_indices(keys, {0, job.of.n}, less);
@@ -70,9 +71,20 @@ void radix_with_iterator_values(Job& job) {
 const Register jobs{
     {"RadixSortPairs_iterator_values", radix_with_iterator_values},
     {"MergeSort_three_bytes", merge_keys},
-    {"MergeSortPairs_wide_short", merge_wide_keys},
+    {"MergeSortPairs_wide_short", merge_pairs<Wide>},
+#if !defined(CASK_SIMULATOR)  // the engines are the same, and the simulator's time is short
+    {"MergeSortPairs_two_words_short", merge_pairs<Bundle<unsigned, 2>>},
+#endif
     {"RadixSortPairs_iterators", radix_through_iterators},
 };
+
+TEST(MergeSort, LargeArraysAreStableToo) {
+  for (std::uint64_t seed = 0; seed < (simulated ? 1 : 2); ++seed) {
+    const Job job(merge_keys, {seed, 1048579, 1, true, false, seed != 0});
+    ASSERT_OK(job.run({}));
+    EXPECT_TRUE(job.is_right());
+  }
+}
 
 }  // namespace
 }  // namespace test

@@ -78,7 +78,8 @@ cudaError_t api_call(const std::function<cudaError_t()>& body) {
   HostThread& thread = host_thread();
   ++counts().calls;
   cudaError_t status = hardware().startup_error;
-  if (thread.calls_until_failure >= 0 && thread.calls_until_failure-- == 0) status = thread.planned_error;
+  if (thread.calls_until_failure == 0) status = thread.planned_error;
+  if (thread.calls_until_failure >= 0) --thread.calls_until_failure;
   if (status == cudaSuccess) status = body();
   if (status != cudaSuccess && status != cudaErrorNotReady) thread.last_error = status;
   return status;

@@ -268,7 +268,7 @@ Schedule& schedule() {
 }
 
 std::mt19937_64& random_bits() {
-  static std::mt19937_64 engine(1);  // NOLINT(bugprone-random-generator-seed): runs must repeat
+  static std::mt19937_64 engine(1);
   return engine;
 }
 

@@ -112,6 +112,8 @@ template <class Function>
 struct IsDeviceLambda
 #if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
     : std::bool_constant<__nv_is_extended_device_lambda_closure_type(Function)> {
+#elif defined(__clang__) && defined(__CUDA__)
+    : std::true_type {  // nor can clang's host pass about any __device__ operator
 #else
     : std::false_type {
 #endif

@@ -104,7 +104,7 @@ class Steps {
 /// Calls `body(i)` for each i below a count, in any order.
 template <class Body>
 struct EachKernel {
-  static constexpr int threads = 256, blocks_per_multiprocessor = 8;
+  static constexpr int threads = 256, blocks_per_multiprocessor = 6;
   using Shared = None;
 
   Body body;

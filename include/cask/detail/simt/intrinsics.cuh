@@ -24,12 +24,9 @@ CASK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 CASK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
 CASK_DEVICE int warp_index() { return static_cast<int>(threadIdx.x / warp_size); }
 
-/// As many of the `wanted` blocks as a multiprocessor of the target architecture has threads for.
+/// As many of the `wanted` blocks as a multiprocessor has threads for, on any GPU that this code may be assembled for.
 CASK_HOST_DEVICE constexpr int resident_blocks(int threads, int wanted) {
-  constexpr int most_threads = CASK_ARCH == 800 || CASK_ARCH == 900 || CASK_ARCH == 1000 ? 2048
-                               : CASK_ARCH > 800                                         ? 1536
-                                                                                         : 1024;
-  return smaller(wanted, most_threads / threads);
+  return smaller(wanted, (CASK_ARCH >= 800 ? 1536 : 1024) / threads);
 }
 
 CASK_DEVICE void* block_shared_memory() {

@@ -41,8 +41,9 @@ cudaError_t merge_sort(const char* name, const Arrays& arrays, const Count& coun
   if constexpr (meets<Sortable<Arrays>, Callable<Less, Key, Key>>) {
     Invocation call(name, options);
     const ComparisonOrder<Key, Less> order{less};
-    return detail::sort(call, arrays, count,
-                        [&](Steps& steps, const Extent& n) { make_sorter(steps, order, arrays, n).sort_whole(); });
+    return detail::sort(call, arrays, count, [&](Steps& steps, const Extent& n) {
+      sort_by_comparison(steps, make_sorter(steps, order, arrays, n));
+    });
   } else {
     return cudaErrorInvalidValue;
   }

@@ -54,7 +54,7 @@ struct RadixPassKernel {
     typename Ranks::Shared ranks;
     Index targets[digit_values];  // of a digit's items, less their rank in the tile
     Index warp_totals[threads / warp_size];
-    Task tasks[2];
+    Task task;
   };
 
   Columns columns;
@@ -68,20 +68,12 @@ struct RadixPassKernel {
   CASK_DEVICE void operator()(Shared& shared) const {
     const Index tiles = plan.tiles();
     if (tiles == 0 || (plan.pieces.size() == 1 && !task_for(0).moves)) return;
-    if (thread_index() == 0) shared.tasks[0] = next_task(tiles);
-    for (int turn = 0;; turn ^= 1) {
+    for (;; __syncthreads()) {
+      // No sooner: the tiles after a ticket wait for whoever holds it.
+      if (thread_index() == 0) shared.task = next_task(tiles);
       __syncthreads();
-      const Task& task = shared.tasks[turn];
-      if (task.index >= tiles) return;
-      // Only once this tile has stopped waiting: the tiles after a ticket wait for whoever holds it.
-      const auto look_ahead = [&] {
-        if (thread_index() == threads - 1) shared.tasks[turn ^ 1] = next_task(tiles);
-      };
-      if (task.moves) {
-        move_tile(task, shared, look_ahead);
-      } else {
-        look_ahead();
-      }
+      if (shared.task.index >= tiles) return;
+      if (shared.task.moves) move_tile(shared.task, shared);
     }
   }
 
@@ -108,14 +100,7 @@ struct RadixPassKernel {
   [[nodiscard]] CASK_DEVICE Task next_task(Index tiles) const {
     const auto index = static_cast<Index>(atomicAdd(tickets + digit, Word{1}));
     if (index >= tiles) return {{}, index, false, false, 0};
-    const Task task = task_for(index);
-    if (task.moves && task.tile.items == tile_items) {
-      const Index first = task.first();
-      prefetch_items(source_of(task).keys, first, tile_items);
-      if (Tuning::groups_values && source_of(task).values != nullptr)
-        prefetch_items(source_of(task).values, first, tile_items);
-    }
-    return task;
+    return task_for(index);
   }
 
   [[nodiscard]] CASK_DEVICE Rest<Key, Value> rest(int passes_left) const {
@@ -145,8 +130,7 @@ struct RadixPassKernel {
     }
   }
 
-  template <class LookAhead>
-  CASK_DEVICE void move_tile(const Task& task, Shared& shared, LookAhead look_ahead) const {
+  CASK_DEVICE void move_tile(const Task& task, Shared& shared) const {
     const int items = task.tile.items;
     Array<Key, rows> keys;
     load(keys, source_of(task).keys + task.first(), items);
@@ -175,7 +159,6 @@ struct RadixPassKernel {
     if constexpr (Tuning::groups_values) load_values(values, task);
     find_targets(task, real_count, start, shared);
     __syncthreads();
-    look_ahead();
 
     write_grouped(task, columns.out_keys, rest(task.passes_left).keys, [&](int slot, Key* key) {
       *key = shared.keys[slot];

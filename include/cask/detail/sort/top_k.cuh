@@ -1,7 +1,8 @@
 // The first k of each row's stable sort, for k up to 1,024, from one read of the keys and a second look at a few.
 //
 // A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. From those
-// a block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists these.
+// a block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists
+// these. A thread reads all its keys again only if its second least may be within the limit too.
 // The row's last block merges the lists, which are complete up to the lowest of their limits. If fewer than k keys lie
 // within that, which takes a rare input, the row is marked for a second launch in which every block keeps k.
 #pragma once
@@ -39,8 +40,10 @@ struct TopKKernel {
     };
     Entry of_teams[teams];
     List list;
-    unsigned first_positions[threads];  // of the threads that reach the limit; later the lists' sizes
-    int reaching;
+    // Where the threads that reach the limit look again: from the front, those that need only their least keys, and
+    // from the back the others. Later, the lists' sizes.
+    unsigned first_positions[threads];
+    int singles, multiples;
   };
 
   Columns columns;
@@ -95,8 +98,13 @@ struct TopKKernel {
   struct Source {
     int length;
     Entry limit;
-    int rounds;
+    int singles, rounds;
     const Entry* lists;
+  };
+
+  struct Least {
+    Entry entry;  // a thread's least code, with the last position of the first `width` keys that have it
+    Code second;  // the least among its other keys
   };
 
   [[nodiscard]] CASK_DEVICE unsigned round_stride() const { return static_cast<unsigned>(parts) * round_items; }
@@ -104,15 +112,15 @@ struct TopKKernel {
     return (warp_index() * parts + part) * Layout::items;
   }
 
-  /// This thread's least code, with the last position of the first `width` keys that have it.
-  [[nodiscard]] CASK_DEVICE Entry least_own(const Piece& piece, unsigned part) const {
+  [[nodiscard]] CASK_DEVICE Least least_own(const Piece& piece, unsigned part) const {
     const Key* const keys = columns.keys + piece.begin;
     const auto length = static_cast<unsigned>(piece.length);
     const unsigned stride = round_stride();
     unsigned origin = first_origin(part), least_origin = origin;
-    Code least = ~Code{0};
+    Code least = ~Code{0}, second = least;
     const auto consider = [&](Code code, unsigned at) {
       if (code < least) least_origin = at;
+      second = smaller(second, larger(least, code));
       least = smaller(least, code);
     };
     const auto consider_rounds = [&](auto is_there, auto load) {
@@ -140,11 +148,12 @@ struct TopKKernel {
     for (unsigned at = origin + Layout::place(0); at < smaller(origin + Layout::place(0, width), length); ++at) {
       consider(columns.order.code(keys[at]), origin);
     }
-    return Entry::of(least, least_origin + Layout::place(0, width - 1));
+    return {Entry::of(least, least_origin + Layout::place(0, width - 1)), second};
   }
 
   /// Finds the part's limit and share, lists the threads that reach the limit, and clears the picks.
-  CASK_DEVICE Source choose_threads(const Piece& piece, Entry least, unsigned part, Shared& shared) const {
+  CASK_DEVICE Source choose_threads(const Piece& piece, Least own_least, unsigned part, Shared& shared) const {
+    const Entry least = own_least.entry;
     const unsigned first = first_origin(part) + Layout::place(0);
     const bool has_keys = first < piece.length, by_teams = kept <= teams * 3 / 4;
     Entry ranked = either(has_keys, least, Order::last_entry());
@@ -156,7 +165,7 @@ struct TopKKernel {
     }
     if (thread_index() == 0) {
       shared.list.limit = shared.list.share = Order::last_entry();
-      shared.reaching = 0;
+      shared.singles = shared.multiples = 0;
     }
     const int with_keys = __syncthreads_count(has_keys);
 
@@ -173,10 +182,16 @@ struct TopKKernel {
     if (rank >= 0 && rank * parts < columns.k && (rank + 1) * parts >= columns.k) shared.list.share = ranked;
     __syncthreads();
     Gather(columns.order, shared.gather).clear();
-    if (has_keys && !(shared.list.limit < least)) shared.first_positions[atomicAdd(&shared.reaching, 1)] = first;
+    if (has_keys && !(shared.list.limit < least)) {
+      if (own_least.second > shared.list.limit.code()) {
+        shared.first_positions[atomicAdd(&shared.singles, 1)] = least.position - (width - 1);
+      } else {
+        shared.first_positions[threads - 1 - atomicAdd(&shared.multiples, 1)] = first;
+      }
+    }
     __syncthreads();
     const int rounds = static_cast<int>((static_cast<unsigned>(piece.length) - 1) / round_stride() + 1);
-    return {shared.reaching * rounds * width, shared.list.limit, rounds, nullptr};
+    return {(shared.singles + shared.multiples * rounds) * width, shared.list.limit, shared.singles, rounds, nullptr};
   }
 
   CASK_DEVICE bool read_candidate(const Source& source, const Piece& piece, int index, Entry* entry,
@@ -186,9 +201,13 @@ struct TopKKernel {
       if (place % list_places >= shared.first_positions[place / list_places]) return false;
       *entry = source.lists[index];
     } else {
-      const unsigned group = place / width, thread = group / source.rounds;
-      const unsigned position =
-          shared.first_positions[thread] + (group - thread * source.rounds) * round_stride() + place % width;
+      unsigned position = place % width;
+      if (index < source.singles * width) {
+        position += shared.first_positions[place / width];
+      } else {
+        const unsigned group = place / width - source.singles, thread = group / source.rounds;
+        position += shared.first_positions[threads - 1 - thread] + (group - thread * source.rounds) * round_stride();
+      }
       if (position >= piece.length) return false;
       *entry = columns.entry(piece, position);
     }
@@ -230,7 +249,7 @@ struct TopKKernel {
         starts[i] = entries[part * list_places + place + warp_size];
         more = true;
       }
-      if (!more) return {parts * list_places, limit, 0, entries};
+      if (!more) return {parts * list_places, limit, 0, 0, entries};
     }
   }
 };

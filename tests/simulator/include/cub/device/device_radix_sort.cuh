@@ -1,4 +1,4 @@
-// A plain stand-in for the one part of CUB that cask runs. Like the real one, it orders NaNs by their bits, overwrites
+// A plain stand-in for CUB's radix sort. Like the real one, it orders NaNs by their bits, overwrites
 // its scratch, and cannot work in place.
 #pragma once
 
