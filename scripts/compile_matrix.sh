@@ -11,7 +11,6 @@ compile() {
 }
 export -f compile
 xargs -P "$(nproc)" -L 1 bash -c 'compile "$@"' _ <<END
-nvcc -gencode=arch=compute_80,code=[sm_80,sm_86,sm_89] -DQUICK
-$1 -arch=sm_90 -DQUICK
-nvcc -arch=sm_90
+$1 -arch=sm_90
+nvcc -gencode=arch=compute_80,code=[sm_80,sm_86,sm_89] -gencode=arch=compute_90,code=sm_90 -DQUICK
 END

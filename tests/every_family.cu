@@ -10,10 +10,9 @@ void call_every_family(const float* in, float* out, const int* keys, int* intege
   cask::SegmentSum(in, out, keys, n);
   cask::SegmentExclusiveSum(in, out, cask::Ranges(keys, keys), n);
   cask::SegmentArgSort(in, integers, n, keys, n);
-  cask::TopK(in, out, integers, n, 10);
   cask::Histogram(keys, integers, n, 10, 0, 100);
-#if !defined(QUICK)
+#if !defined(QUICK)  // the slowest to compile
+  cask::ArgSort(in, integers, n);
   cask::MergeSort(in, out, n, [] __device__(float a, float b) { return a < b; });
-  cask::CountingSort(keys, integers, integers, n, 10);
 #endif
 }

@@ -11,6 +11,7 @@
 #include <cask/segment.cuh>
 #include <cask/select.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <future>
 
 #include "support/job.hpp"
 
@@ -60,8 +61,11 @@ TEST(Neighbours, ThrustsIteratorsAreInputsOutputsAndOffsets) {
 
 /// Each block takes a multiprocessor's shared memory and half of its threads or more, until it is released.
 __global__ void occupy(volatile int* flags) {
-  flags[1] = 1;
-  while (flags[0] == 0) __nanosleep(1000);
+  if (threadIdx.x == 0) {  // alone, and seldom: the flags are on the host, and launches cross the same bus
+    flags[1] = 1;
+    while (flags[0] == 0) __nanosleep(500000);
+  }
+  __syncthreads();
 }
 
 TEST(Neighbours, EveryCallFinishesOnAGpuThatIsNearlyFull) {
@@ -86,9 +90,23 @@ TEST(Neighbours, EveryCallFinishesOnAGpuThatIsNearlyFull) {
   occupy<<<multiprocessors - 2, 1024, shared_bytes, other>>>(flags);
   while (signals[1] == 0) std::this_thread::yield();
 
-  for (const Job& job : jobs) EXPECT_OK(job.run(stream));
-  stream.wait();
-  signals[0] = 1;
+  std::promise<void> finished;
+  std::thread watchdog(
+      [&, end = finished.get_future()] {  // so that a call that cannot finish fails the test, and does not hang it
+        end.wait_for(std::chrono::seconds(8));
+        signals[0] = 1;
+      });
+  auto name = Job::makers().begin();
+  for (const Job& job : jobs) {
+    EXPECT_OK(job.run(stream));
+    stream.wait();
+    const bool in_time = signals[0] == 0;
+    EXPECT_TRUE(in_time) << name->first;
+    ++name;
+    if (!in_time) break;
+  }
+  finished.set_value();
+  watchdog.join();
   other.wait();
   for (const Job& job : jobs) EXPECT_TRUE(job.is_right());
   must(cudaFreeHost(flags));

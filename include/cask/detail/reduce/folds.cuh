@@ -11,7 +11,7 @@ inline namespace CASK_BUILD {
 
 struct Unchanged {
   template <class T>
-  CASK_DEVICE const T& operator()(const T& item) const {
+  CASK_DEVICE T operator()(const T& item) const {
     return item;
   }
 };

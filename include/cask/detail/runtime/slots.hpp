@@ -115,8 +115,8 @@ inline bool grow_kept(Context& context, Buffer* buffer, std::size_t bytes, cudaS
   const RelaxedCapture relaxed;
   if (drop_kept(context, buffer, stream) != cudaSuccess) return false;
   if (empty_idle_slots(context, budget - rounded) != cudaSuccess) return false;
-  if ((context.slot_bytes += rounded) <= budget && allocate(context, rounded, stream, buffer) == cudaSuccess)
-    return true;
+  const std::size_t kept = context.slot_bytes += rounded;
+  if (kept <= budget && allocate(context, rounded, stream, buffer) == cudaSuccess) return true;
   context.slot_bytes -= rounded;
   return false;
 }

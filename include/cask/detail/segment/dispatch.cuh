@@ -23,21 +23,20 @@ class EachSegment {
 
   template <class In>
   void reads(Invocation& call, const In& in) {
-    form_.emplace(call, segments_, count_);
-    call.reads("in", in, form_->known_items());
+    call.reads("in", in, form_.emplace(call, segments_, count_).known_items());
   }
 
   template <class Out>
-  Out writes(Invocation& call, const char* name, const Out& out) const {
-    call.writes(name, out, known_items(form_->segments()));
+  Out writes(Invocation& call, const char* name, const Out& out) {
+    call.writes(name, out, known_items(form().segments()));
     return out;
   }
 
-  [[nodiscard]] Index longest() const { return form_->longest(); }
+  [[nodiscard]] Index longest() { return form().longest(); }
 
   template <class In, class Fold>
   cudaError_t run(Invocation& call, const In& in, const Fold& fold) {
-    Form<Segments>& form = *form_;
+    Form<Segments>& form = this->form();
     using Kernel = SegmentReduceKernel<decltype(form.gather(in)), decltype(form.bounds()), Fold>;
     using Tuning = typename Kernel::Tuning;
     const Index segments = form.segments().capacity;
@@ -65,6 +64,8 @@ class EachSegment {
   }
 
  private:
+  Form<Segments>& form() { return *form_; }  // NOLINT(bugprone-unchecked-optional-access): reads() comes first
+
   Segments segments_;
   Count count_;
   std::optional<Form<Segments>> form_;

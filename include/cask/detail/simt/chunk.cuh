@@ -186,7 +186,7 @@ class Fragment {
 /// it.
 template <class Iterator>
 CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
-  return items;
+  return items;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels pass their own members
 }
 
 /// Asks for `items` of `in`, from `first` on, to be brought near.
