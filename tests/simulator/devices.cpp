@@ -6,6 +6,8 @@
 #include "runtime.hpp"
 
 #if defined(UNDER_TSAN)
+#include <sanitizer/tsan_interface.h>
+
 extern "C" {
 void AnnotateIgnoreSyncBegin(const char*, int);
 void AnnotateIgnoreSyncEnd(const char*, int);
@@ -40,6 +42,22 @@ Lock::Lock() {
 Lock::~Lock() {
   runtime_mutex.unlock();
   HIDE_FROM_TSAN(End);
+}
+
+std::shared_ptr<void> make_user_object(void* pointer, cudaHostFn_t destroy) {
+#if defined(UNDER_TSAN)
+  HIDE_FROM_TSAN(End);
+  __tsan_release(pointer);
+  HIDE_FROM_TSAN(Begin);
+#endif
+  return {pointer, [destroy](void* object) {
+            HIDE_FROM_TSAN(End);
+#if defined(UNDER_TSAN)
+            __tsan_acquire(object);
+#endif
+            destroy(object);
+            HIDE_FROM_TSAN(Begin);
+          }};
 }
 
 Runtime& runtime() {

@@ -123,7 +123,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 }
 
 cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* pointer, cudaHostFn_t destroy, unsigned, unsigned) {
-  return succeed([&] { *object = new CUuserObject_st{{pointer, destroy}}; });
+  return succeed([&] { *object = new CUuserObject_st{make_user_object(pointer, destroy)}; });
 }
 
 cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned) {

@@ -98,6 +98,9 @@ class Lock {
   Lock& operator=(const Lock&) = delete;
 };
 
+/// `destroy` is the caller's code, so ThreadSanitizer sees it, and sees that it comes after this call. Needs the lock.
+std::shared_ptr<void> make_user_object(void* pointer, cudaHostFn_t destroy);
+
 /// Runs the body of a CUDA call, unless a failure is due, and keeps its error.
 cudaError_t api_call(const std::function<cudaError_t()>& body);
 
