@@ -58,6 +58,7 @@ Table all_contenders() {
   add_cask_segments(table);
   add_cask_sorts(table);
   add_cask_segment_sorts(table);
+  add_cask_blocks(table);
   add_toolkit_peers(&table);
 #if defined(BENCH_HAS_NEWEST_CUB)
   add_newest_peers(&table);

@@ -68,6 +68,7 @@ void add_cask_scans(Table& table);
 void add_cask_segments(Table& table);
 void add_cask_sorts(Table& table);
 void add_cask_segment_sorts(Table& table);
+void add_cask_blocks(Table& table);
 
 /// The time in nanoseconds that a warm Sum spends in its checks and the pool.
 double cask_overhead_ns(const Problem& problem);

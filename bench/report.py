@@ -27,6 +27,7 @@ SECTIONS = {
     "Sorts": ("RadixSort", "RadixSortPairs", "MergeSort"),
     "Top-k, grouping and histograms": ("TopK", "CountingSort", "Bincount"),
     "Segmented sorts": ("SegmentSort", "SegmentSortPairs"),
+    "Inside a kernel": ("BlockSum", "BlockExclusiveSum"),
 }
 
 CHARTED = [

@@ -20,6 +20,7 @@ class Rows {
     grouping();
     segment_sorts();
     large_sorts();
+    blocks();
   }
 
  private:
@@ -185,6 +186,16 @@ class Rows {
         Row& row = add_segments(pairs ? "SegmentSortPairs" : "SegmentSort", shape, 64 * mebi, words, 8);
         if (pairs) with_values(row);
         row.cub_captures = false;
+      }
+    }
+  }
+
+  void blocks() {
+    for (const std::string call : {"BlockSum", "BlockExclusiveSum"}) {
+      for (const int threads : {256, 1024}) {
+        const std::string data = "64 times, " + std::to_string(threads) + " threads";
+        add(call + " u32", data, 4 * mebi, words, 4).parameter = threads;
+        add(call + " f32", data, 4 * mebi, small_floats, 4).parameter = threads;
       }
     }
   }

@@ -4,7 +4,7 @@ function(add_example name)
   add_test(NAME example.${name} COMMAND ${name})
 endfunction()
 
-foreach(name quick_start graph_pipeline expert_routing top_k_sampling)
+foreach(name quick_start fused_dot graph_pipeline expert_routing top_k_sampling)
   add_example(${name})
 endforeach()
 

@@ -1,6 +1,7 @@
 // All of cask.
 #pragma once
 
+#include <cask/block.cuh>
 #include <cask/call.hpp>
 #include <cask/histogram.cuh>
 #include <cask/reduce.cuh>

@@ -22,6 +22,7 @@ void add_scan_peers(Table& table);
 void add_select_peers(Table& table);
 void add_sort_peers(Table& table);
 void add_segment_peers(Table& table);
+void add_block_peers(Table& table);
 void add_other_peers(Table& table);
 
 }  // namespace bench

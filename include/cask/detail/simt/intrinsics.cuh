@@ -38,6 +38,19 @@ CASK_DEVICE void* block_shared_memory() {
 #endif
 }
 
+/// One `T` in each block's shared memory, for code that is given none.
+template <class T>
+CASK_DEVICE T& static_shared() {
+#if defined(__CUDACC__)
+  __shared__ __align__(16) unsigned char bytes[sizeof(T) + (alignof(T) > 16 ? alignof(T) : 0)];
+  return *reinterpret_cast<T*>(bytes +
+                               (alignof(T) > 16 ? (0 - reinterpret_cast<std::uintptr_t>(bytes)) % alignof(T) : 0));
+#else
+  static const char key = 0;
+  return *static_cast<T*>(static_shared_memory(&key, sizeof(T)));
+#endif
+}
+
 /// Must come before any access to global memory, in a kernel that may start while the one before it drains.
 CASK_DEVICE void await_previous_kernel() {
 #if CASK_ARCH >= 900

@@ -13,6 +13,7 @@ struct Control {
   static constexpr int meetings = 96;  // that one launch may hold
 
   alignas(128) Word ticket;  // the epoch above, the number of tickets taken below
+  unsigned grid_arrivals;    // apart, so that a caller's kernel which misuses GridReduce spoils no other call
   alignas(128) unsigned arrivals[meetings];
 };
 

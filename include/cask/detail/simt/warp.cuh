@@ -1,4 +1,4 @@
-// Shuffles, reductions and scans of any type. All 32 lanes of a warp must call them.
+// Shuffles, reductions and scans of any type. All 32 lanes of a warp must call them, or all those in `mask`.
 #pragma once
 
 #include <cask/detail/simt/monoids.cuh>
@@ -50,14 +50,14 @@ CASK_DEVICE T shuffle_words(const T& value, Shuffle shuffle) {
 }
 
 template <class T>
-CASK_DEVICE T shuffle_from(const T& value, int lane) {
-  return shuffle_words(value, [lane](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+CASK_DEVICE T shuffle_from(const T& value, int lane, unsigned mask = all_lanes) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
 }
 
 /// The value of the lane `distance` below; its own where there is none.
 template <class T>
-CASK_DEVICE T shuffle_up(const T& value, int distance) {
-  return shuffle_words(value, [distance](unsigned word) { return __shfl_up_sync(all_lanes, word, distance); });
+CASK_DEVICE T shuffle_up(const T& value, int distance, unsigned mask = all_lanes) {
+  return shuffle_words(value, [=](unsigned word) { return __shfl_up_sync(mask, word, distance); });
 }
 
 template <class T>
@@ -74,7 +74,8 @@ CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
 
 /// Every lane gets the total of its group of `Lanes`, folded in lane order or, if `Backwards`, against it.
 template <int Lanes = warp_size, bool Backwards = false, class Monoid>
-CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value) {
+CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Monoid::Value value,
+                                               int lane = lane_index()) {
   using Value = typename Monoid::Value;
   if constexpr (Lanes == warp_size && std::is_same_v<Monoid, Addition<Value>> && std::is_integral_v<Value> &&
                 sizeof(Value) <= 4) {
@@ -83,7 +84,7 @@ CASK_DEVICE typename Monoid::Value warp_reduce(const Monoid& monoid, typename Mo
     CASK_UNROLL
     for (int distance = 1; distance < Lanes; distance *= 2) {
       const Value other = shuffle_xor(value, distance);
-      const bool other_first = !Monoid::commutative && ((lane_index() & distance) != 0) != Backwards;
+      const bool other_first = !Monoid::commutative && ((lane & distance) != 0) != Backwards;
       value = monoid(either(other_first, other, value), either(other_first, value, other));
     }
     return value;
@@ -96,14 +97,22 @@ struct Scanned {
   Value total;
 };
 
+/// Gives each of the first `lanes` lanes the total through itself. It needs no identity.
+template <class Monoid, class Value>
+CASK_DEVICE Value scan_through(const Monoid& monoid, Value value, int lane, int lanes, unsigned mask = all_lanes) {
+  CASK_UNROLL
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    if (distance >= lanes) break;
+    const Value earlier = shuffle_up(value, distance, mask);
+    if (lane >= distance && lane < lanes) value = monoid(earlier, value);
+  }
+  return value;
+}
+
 /// Scans the first `Lanes` lanes. The others get only `total`.
 template <int Lanes = warp_size, class Monoid>
 CASK_DEVICE Scanned<typename Monoid::Value> warp_scan(const Monoid& monoid, typename Monoid::Value value) {
-  CASK_UNROLL
-  for (int distance = 1; distance < Lanes; distance *= 2) {
-    const auto earlier = shuffle_up(value, distance);
-    if (lane_index() >= distance && lane_index() < Lanes) value = monoid(earlier, value);
-  }
+  value = scan_through(monoid, value, lane_index(), Lanes);
   const auto before = shuffle_up(value, 1);
   return {either(lane_index() == 0, Monoid::identity(), before), shuffle_from(value, Lanes - 1)};
 }
