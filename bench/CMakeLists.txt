@@ -18,6 +18,3 @@ if(CASK_NEWEST_CCCL)
   add_peers(newest ${CASK_NEWEST_CCCL})
   target_compile_definitions(cask_bench PRIVATE BENCH_HAS_NEWEST_CUB)
 endif()
-
-add_library(pytorch_calls MODULE pytorch/calls.cu)
-target_link_libraries(pytorch_calls PRIVATE cask_development)

@@ -81,7 +81,7 @@ def cells(row: Row) -> list[str]:
     ]
 
 
-def figures(results: Row, pytorch: Row) -> str:
+def figures(results: Row, python: Row) -> str:
     rows = results["rows"]
     baselines = sorted({row["baseline"].split(",")[0] for row in rows})
     header = ["call", "items", "cask µs", "CUB µs", "burst", "wait", "malloc", "replay", "limit"]
@@ -106,14 +106,16 @@ def figures(results: Row, pytorch: Row) -> str:
             for name, time in row["others_us"].items()
         ),
     )
-    text += f"\n## PyTorch\n\n{pytorch['gpu']}, PyTorch {pytorch['pytorch']}; rows of floats, graph replay.\n\n"
+    text += (
+        f"\n## Python\n\n{python['gpu']}, PyTorch {python['pytorch']} and CuPy {python['cupy']}. "
+        "Rows of `float32`, back to back, with the output's allocation. At 256 items the time is the host's.\n\n"
+    )
     return text + table(
-        ["call", "rows", "length", "k", "cask µs", "PyTorch µs", "over cask"],
+        ["call", "rows", "length", "k", "cask µs", "PyTorch µs", "ratio", "cask µs", "CuPy µs", "ratio"],
         (
             [row["call"], size(row["rows"]), size(row["length"]), str(row["k"] or "")]
-            + [f"{time:.1f}" for time in row["replay_us"]]
-            + [ratio(row["replay_us"])]
-            for row in pytorch["rows"]
+            + [cell for pair in (row["pytorch_us"], row["cupy_us"]) for cell in (*map(str, pair), ratio(pair))]
+            for row in python["rows"]
         ),
     )
 
@@ -145,8 +147,8 @@ def draw_chart(results: Row, path: Path) -> None:
 
 def main(results_path: Path, docs: Path) -> None:
     results = json.loads(results_path.read_text())
-    pytorch = json.loads((results_path.parent / "pytorch" / "results.json").read_text())
-    (docs / "figures.md").write_text(figures(results, pytorch))
+    python = json.loads((results_path.parent / "python" / "results.json").read_text())
+    (docs / "figures.md").write_text(figures(results, python))
     draw_chart(results, docs / "chart.svg")
 
 

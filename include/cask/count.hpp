@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cask/detail/config.hpp>
 #include <cstdint>
 #include <type_traits>
 
@@ -23,8 +24,9 @@ inline namespace v1 {
 /// A number of items or segments. Any integer converts to it, and so does a `DeviceCount`.
 class Count {
  public:
+  CASK_EITHER_SIDE
   template <class Integer, std::enable_if_t<std::is_convertible_v<Integer, std::int64_t>, int> = 0>
-  Count(Integer count) {
+  CASK_HOST_DEVICE Count(Integer count) {
     static_assert(!std::is_floating_point_v<Integer>, "cask: a count must be an integer or a cask::DeviceCount");
     extent_.capacity = static_cast<std::int64_t>(count);
   }
@@ -33,14 +35,15 @@ class Count {
   detail::Extent extent_;
 
  private:
-  friend const detail::Extent& extent_of(const Count& count) { return count.extent_; }
+  friend CASK_HOST_DEVICE const detail::Extent& extent_of(const Count& count) { return count.extent_; }
 };
 
 /// A count that is read from `*count` on the device when the call runs, and clamped to [0, capacity].
 class DeviceCount : public Count {
  public:
+  CASK_EITHER_SIDE
   template <class Integer, class Capacity>
-  DeviceCount(const Integer* count, Capacity capacity) : Count(capacity) {
+  CASK_HOST_DEVICE DeviceCount(const Integer* count, Capacity capacity) : Count(capacity) {
     static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8),
                   "cask: a DeviceCount must point to a 32- or 64-bit integer");
     static_assert(!std::is_base_of_v<Count, Capacity>, "cask: the capacity of a DeviceCount must be an integer");

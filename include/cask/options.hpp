@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cask/detail/config.hpp>
 #include <cstddef>
 
 namespace cask {
@@ -36,10 +37,10 @@ inline namespace v1 {
 class Options {
  public:
   Options() = default;
-  Options(cudaStream_t stream) { settings_.stream = stream; }
+  CASK_HOST_DEVICE Options(cudaStream_t stream) { settings_.stream = stream; }
 
   /// Takes scratch from `bytes` bytes of device memory, in any state and alignment. The call allocates nothing.
-  Options& workspace(void* pointer, std::size_t bytes) {
+  CASK_HOST_DEVICE Options& workspace(void* pointer, std::size_t bytes) {
     settings_.source = detail::ScratchSource::workspace;
     settings_.workspace = pointer;
     settings_.workspace_bytes = bytes;
@@ -48,7 +49,7 @@ class Options {
 
   /// Makes the call launch nothing and read no pointer, but raise `*bytes` to the workspace that it needs.
   /// That size also serves every smaller count.
-  Options& measure(std::size_t* bytes) {
+  CASK_HOST_DEVICE Options& measure(std::size_t* bytes) {
     settings_.measuring = true;
     settings_.measured_bytes = bytes;
     return *this;
@@ -70,10 +71,10 @@ class Options {
     return *this;
   }
 
-  [[nodiscard]] cudaStream_t stream() const { return settings_.stream; }
+  [[nodiscard]] CASK_HOST_DEVICE cudaStream_t stream() const { return settings_.stream; }
 
  private:
-  friend const detail::Settings& settings_of(const Options& options) { return options.settings_; }
+  friend CASK_HOST_DEVICE const detail::Settings& settings_of(const Options& options) { return options.settings_; }
 
   detail::Settings settings_;
 };

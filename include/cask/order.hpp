@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cask/detail/config.hpp>
+
 namespace cask {
 namespace detail {
 inline namespace v1 {
@@ -19,22 +21,28 @@ inline namespace v1 {
 /// The direction of a sort: `cask::ascending` or `cask::descending`.
 class Order {
  public:
-  constexpr explicit Order(detail::Ordering ordering) : ordering_(ordering) {}
+  CASK_HOST_DEVICE constexpr explicit Order(detail::Ordering ordering) : ordering_(ordering) {}
 
   /// Orders integer keys by bits [begin, end) alone; for signed keys, by those of the key with its sign bit flipped.
   /// An empty range copies the keys in order.
-  [[nodiscard]] constexpr Order bits(int begin, int end) const {
+  [[nodiscard]] CASK_HOST_DEVICE constexpr Order bits(int begin, int end) const {
     return Order({ordering_.descending, false, begin, end});
   }
 
  private:
-  friend constexpr detail::Ordering ordering_of(const Order& order) { return order.ordering_; }
+  friend CASK_HOST_DEVICE constexpr detail::Ordering ordering_of(const Order& order) { return order.ordering_; }
 
   detail::Ordering ordering_;
 };
 
-inline constexpr Order ascending{detail::Ordering{false}};
-inline constexpr Order descending{detail::Ordering{true}};
+#if defined(__CUDA_ARCH__)
+#define CASK_CONSTANT static __device__ constexpr
+#else
+#define CASK_CONSTANT inline constexpr
+#endif
+
+CASK_CONSTANT Order ascending{detail::Ordering{false}};
+CASK_CONSTANT Order descending{detail::Ordering{true}};
 
 }  // namespace v1
 }  // namespace cask

@@ -2,27 +2,34 @@
 #pragma once
 
 #include <cask/core.hpp>
+#include <cask/detail/nested/by_side.cuh>
 #include <cask/detail/reduce/dispatch.cuh>
 
 namespace cask {
 inline namespace CASK_BUILD {
 
 /// Writes the sum of `n` items to `*out`: 0 if there are none. Integers wrap.
+CASK_EITHER_SIDE
 template <class In, class Out>
-cudaError_t Sum(In in, Out out, Count n, const Options& options = {}) {
-  return detail::sum("Sum", detail::WholeArray(n), in, out, options);
+CASK_HOST_DEVICE cudaError_t Sum(In in, Out out, Count n, const Options& options = {}) {
+  return CASK_BY_SIDE(detail::sum("Sum", detail::WholeArray(n), in, out, options),
+                      reduce<Plus>("Sum", in, out, n, options));
 }
 
 /// Writes the least item to `*out`. That is NaN if any item is, and +inf or the output's largest value if `n` is 0.
+CASK_EITHER_SIDE
 template <class In, class Out>
-cudaError_t Min(In in, Out out, Count n, const Options& options = {}) {
-  return detail::extreme<Minimum>("Min", detail::WholeArray(n), in, out, options);
+CASK_HOST_DEVICE cudaError_t Min(In in, Out out, Count n, const Options& options = {}) {
+  return CASK_BY_SIDE(detail::extreme<Minimum>("Min", detail::WholeArray(n), in, out, options),
+                      reduce<Minimum>("Min", in, out, n, options));
 }
 
 /// Writes the greatest item to `*out`. That is NaN if any item is, and -inf or the output's lowest value if `n` is 0.
+CASK_EITHER_SIDE
 template <class In, class Out>
-cudaError_t Max(In in, Out out, Count n, const Options& options = {}) {
-  return detail::extreme<Maximum>("Max", detail::WholeArray(n), in, out, options);
+CASK_HOST_DEVICE cudaError_t Max(In in, Out out, Count n, const Options& options = {}) {
+  return CASK_BY_SIDE(detail::extreme<Maximum>("Max", detail::WholeArray(n), in, out, options),
+                      reduce<Maximum>("Max", in, out, n, options));
 }
 
 /// Writes the first NaN, or else the first least item, and its index: -1 if `n` is 0.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cask/core.hpp>
+#include <cask/detail/nested/by_side.cuh>
 #include <cask/detail/segment/dispatch.cuh>
 #include <cask/detail/segment/sort_dispatch.cuh>
 #include <cask/order.hpp>
@@ -13,9 +14,12 @@
 namespace cask {
 inline namespace CASK_BUILD {
 
+CASK_EITHER_SIDE
 template <class In, class Out, class Segments>
-cudaError_t SegmentSum(In in, Out out, Segments offsets, Count num_segments, const Options& options = {}) {
-  return detail::sum("SegmentSum", detail::EachSegment(offsets, num_segments), in, out, options);
+CASK_HOST_DEVICE cudaError_t SegmentSum(In in, Out out, Segments offsets, Count num_segments,
+                                        const Options& options = {}) {
+  return CASK_BY_SIDE(detail::sum("SegmentSum", detail::EachSegment(offsets, num_segments), in, out, options),
+                      segment_sum(in, out, offsets, num_segments, options));
 }
 
 template <class In, class Out, class Segments>

@@ -1,6 +1,7 @@
 // The ways to describe segments, besides an array of offsets.
 #pragma once
 
+#include <cask/detail/config.hpp>
 #include <cstdint>
 
 namespace cask {
@@ -8,7 +9,7 @@ inline namespace v1 {
 
 /// The rows of a row-major matrix: segment i covers [i * length, (i + 1) * length).
 struct Rows {
-  constexpr explicit Rows(std::int64_t row_length) : length(row_length) {}
+  CASK_HOST_DEVICE constexpr explicit Rows(std::int64_t row_length) : length(row_length) {}
 
   std::int64_t length;
 };
@@ -16,7 +17,8 @@ struct Rows {
 /// Disjoint segments in any order, with or without gaps: segment i covers [begins[i], ends[i]).
 template <class Begins, class Ends = Begins>
 struct Ranges {
-  Ranges(Begins begin_offsets, Ends end_offsets) : begins(begin_offsets), ends(end_offsets) {}
+  CASK_EITHER_SIDE
+  CASK_HOST_DEVICE Ranges(Begins begin_offsets, Ends end_offsets) : begins(begin_offsets), ends(end_offsets) {}
 
   Begins begins;
   Ends ends;

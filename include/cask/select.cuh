@@ -3,15 +3,19 @@
 #pragma once
 
 #include <cask/core.hpp>
+#include <cask/detail/nested/by_side.cuh>
 #include <cask/detail/select/dispatch.cuh>
 
 namespace cask {
 inline namespace CASK_BUILD {
 
 /// Keeps the items whose flag is not zero.
+CASK_EITHER_SIDE
 template <class In, class Flags, class Out, class OutCount>
-cudaError_t FlaggedSelect(In in, Flags flags, Out out, OutCount out_count, Count n, const Options& options = {}) {
-  return detail::flagged_select(in, flags, out, out_count, n, options);
+CASK_HOST_DEVICE cudaError_t FlaggedSelect(In in, Flags flags, Out out, OutCount out_count, Count n,
+                                           const Options& options = {}) {
+  return CASK_BY_SIDE(detail::flagged_select(in, flags, out, out_count, n, options),
+                      flagged_select(in, flags, out, out_count, n, options));
 }
 
 /// Keeps the items for which `predicate(item)` holds.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cask/core.hpp>
+#include <cask/detail/nested/by_side.cuh>
 #include <cask/detail/sort/dispatch.cuh>
 #include <cask/order.hpp>
 
@@ -10,13 +11,16 @@ namespace cask {
 inline namespace CASK_BUILD {
 
 /// Sorts integers or floats.
+CASK_EITHER_SIDE
 template <class In, class Out>
-cudaError_t RadixSort(In in, Out out, Count n, Order order, const Options& options = {}) {
-  return detail::radix_sort("RadixSort", detail::sort_arrays(in, out), n, order, options);
+CASK_HOST_DEVICE cudaError_t RadixSort(In in, Out out, Count n, Order order, const Options& options = {}) {
+  return CASK_BY_SIDE(detail::radix_sort("RadixSort", detail::sort_arrays(in, out), n, order, options),
+                      radix_sort(in, out, n, order, options));
 }
+CASK_EITHER_SIDE
 template <class In, class Out>
-cudaError_t RadixSort(In in, Out out, Count n, const Options& options = {}) {
-  return cask::RadixSort(in, out, n, ascending, options);
+CASK_HOST_DEVICE cudaError_t RadixSort(In in, Out out, Count n, const Options& options = {}) {
+  return cask::RadixSort(in, out, n, Order(detail::Ordering{}), options);
 }
 
 /// RadixSort that moves a value of any type with each key.

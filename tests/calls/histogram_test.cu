@@ -3,34 +3,12 @@
 #include <cask/sort.cuh>
 #include <cmath>
 
-#include "support/sorting.hpp"
+#include "jobs/histogram.hpp"
 
 namespace test {
 namespace {
 
-/// A number of bins by the case's shape, and keys of which a few fall outside them, on either side.
-struct Binned {
-  explicit Binned(Job& job) : keys(job.of.n) {
-    const int choices[Case::shapes] = {200, 1, 256, 257, 5000, 70000, 7, 200};
-    bins = choices[job.of.shape];
-    counts.resize(bins);
-    for (int& key : keys) {
-      key = job.of.shape == 7 ? 42 : static_cast<int>(job.random() % (bins + 2)) - 1;
-      if (key >= 0 && key < bins) ++counts[key];
-    }
-  }
-
-  std::vector<int> keys, counts;
-  int bins;
-};
-
-void bincount(Job& job) {
-  const Binned binned(job);
-  job.call = [in = job.input(binned.keys), out = job.output(binned.counts), bins = binned.bins,
-              count = job.count(job.of.n)](const auto& options) {
-    return cask::Bincount(in, out, count, bins, options);
-  };
-}
+using namespace histogram_jobs;
 
 void histogram_of_integers_through_iterators(Job& job) {
   const auto items = random_items<short>(job, job.of.n);
@@ -45,36 +23,11 @@ void histogram_of_integers_through_iterators(Job& job) {
   };
 }
 
-void histogram_of_floats(Job& job) {
-  auto items = random_items<float>(job, job.of.n);
-  for (Index i = 5; i < job.of.n; i += 11) items[i] = std::nanf("");
-  std::vector<Index> counts(4);
-  for (const float item : items) {
-    if (item >= -4 && item <= 6) ++counts[std::min(static_cast<int>((item + 4) / 2.5F), 3)];
-  }
-  job.call = [in = job.input(items), out = job.output(counts), count = job.count(job.of.n)](const auto& options) {
-    return cask::Histogram(in, out, count, 4, -4, 6.0, options);
-  };
-}
-
-void counting_sort(Job& job) {
-  const Binned binned(job);
-  std::vector<int> offsets(binned.bins + 1), indices;
-  std::partial_sum(binned.counts.begin(), binned.counts.end(), offsets.begin() + 1);
-  for (const Index i : sorting_indices(binned.keys, {0, job.of.n}, std::less<>{})) {
-    if (binned.keys[i] >= 0 && binned.keys[i] < binned.bins) indices.push_back(static_cast<int>(i));
-  }
-  job.call = [in = job.input(binned.keys), out = job.output(indices), groups = job.output(offsets), bins = binned.bins,
-              count = job.count(job.of.n)](const auto& options) {
-    return cask::CountingSort(in, out, groups, count, bins, options);
-  };
-}
-
 const Register jobs{
-    {"Bincount", bincount},
+    {"Bincount", bincount<int, int>},
     {"Histogram_iterators", histogram_of_integers_through_iterators},
-    {"Histogram_float", histogram_of_floats},
-    {"CountingSort", counting_sort},
+    {"Histogram_float", histogram_of_floats<float>},
+    {"CountingSort", counting_sort<int, int>},
 };
 
 TEST(Histogram, BoundsMayBeAsWideAsTheirTypes) {

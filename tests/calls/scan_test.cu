@@ -1,24 +1,12 @@
 #include <cask/scan.cuh>
 #include <cmath>
 
-#include "support/folds.hpp"
+#include "jobs/scan.hpp"
 
 namespace test {
 namespace {
 
-template <bool Inclusive, class In, class Out = In>
-void sum(Job& job) {
-  const Index n = items_for<In>(job);
-  const auto items = random_items<In>(job, n);
-  std::vector<Out> sums(n);
-  running_sums<Inclusive>(items, {0, n}, sums);
-  job.call = [arrays = job.through(items, sums), count = job.count(n)](const auto& options) {
-    if constexpr (Inclusive)
-      return cask::InclusiveSum(arrays.first, arrays.second, count, options);
-    else
-      return cask::ExclusiveSum(arrays.first, arrays.second, count, options);
-  };
-}
+using namespace scan_jobs;
 
 void compose_inclusive(Job& job) {
   const auto items = random_items<Affine>(job, job.of.n);
@@ -46,32 +34,6 @@ void running_minimum(Job& job) {
   for (Index i = 1; i < job.of.n; ++i) results[i] = std::min(results[i - 1], items[i]);
   job.call = [arrays = job.through(items, results), count = job.count(job.of.n)](const auto& options) {
     return cask::InclusiveScan(arrays.first, arrays.second, count, cask::Minimum{}, options);
-  };
-}
-
-template <class In, class Out>
-void offsets(Job& job) {
-  auto counts = random_items<In>(job, job.of.n + 1);
-  std::vector<Out> sums(counts.size());
-  running_sums<false>(counts, {0, job.of.n + 1}, sums);
-  counts.pop_back();
-  job.call = [arrays = job.through(counts, sums), count = job.count(job.of.n)](const auto& options) {
-    return cask::Offsets(arrays.first, arrays.second, count, options);
-  };
-}
-
-template <bool Inclusive, class Key, class T>
-void sum_by_key(Job& job) {
-  const auto keys = random_runs<Key>(job, job.of.n);
-  const auto items = random_items<T>(job, job.of.n);
-  std::vector<T> sums(job.of.n);
-  for (const Span& run : runs_of(keys)) running_sums<Inclusive>(items, run, sums);
-  job.call = [by = job.input(keys), arrays = job.through(items, sums),
-              count = job.count(job.of.n)](const auto& options) {
-    if constexpr (Inclusive)
-      return cask::InclusiveSumByKey(by, arrays.first, arrays.second, count, options);
-    else
-      return cask::ExclusiveSumByKey(by, arrays.first, arrays.second, count, options);
   };
 }
 

@@ -1,5 +1,9 @@
 // Each case is one misuse. Its line in CMakeLists.txt names the one message that it must stop at.
+#if defined(COMPILED_STRUCT) || defined(COMPILED_OTHER_TYPE) || defined(COMPILED_INTEGERS_TO_FLOAT)
+#include <cask/cask.hpp>
+#else
 #include <cask_algorithm.cuh>
+#endif
 #include <string>
 
 struct Opaque {
@@ -30,5 +34,11 @@ void misuse([[maybe_unused]] int* ints, [[maybe_unused]] const int* constants, [
   cask::RadixSort(opaque, opaque, 1);
 #elif defined(FLOAT_BINS)
   cask::Bincount(floats, ints, 1, 1);
+#elif defined(COMPILED_STRUCT)
+  cask::RadixSort(opaque, opaque, 1);
+#elif defined(COMPILED_OTHER_TYPE)
+  cask::Unique(ints, floats, ints, 1);
+#elif defined(COMPILED_INTEGERS_TO_FLOAT)
+  cask::Sum(ints, floats, 1);
 #endif
 }

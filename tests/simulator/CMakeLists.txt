@@ -1,6 +1,7 @@
 find_package(Boost REQUIRED COMPONENTS context CONFIG)
 
 add_library(cask_simulator STATIC devices.cpp graphs.cpp memory.cpp scheduler.cpp streams.cpp)
+set_target_properties(cask_simulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cask_simulator PUBLIC include)
 target_link_libraries(cask_simulator PUBLIC Boost::context Threads::Threads)
 target_compile_options(cask_simulator PUBLIC -fno-strict-aliasing PRIVATE -O2 -Wall -Wextra -Werror)

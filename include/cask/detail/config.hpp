@@ -37,6 +37,13 @@
 #define CASK_HOST_DEVICE inline
 #endif
 
+// Goes before a CASK_HOST_DEVICE template that, for some arguments, only the host can run.
+#if defined(__NVCC__)
+#define CASK_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define CASK_EITHER_SIDE
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define CASK_UNROLL _Pragma("unroll")
 #define CASK_PRAGMA(text) _Pragma(#text)

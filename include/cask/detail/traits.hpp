@@ -50,7 +50,9 @@ CASK_HOST_DEVICE constexpr T divide_up(T a, T b) {
 }
 
 /// For counts that are not negative.
-constexpr Index saturated_sum(Index a, Index b) { return a > largest_index - b ? largest_index : a + b; }
+CASK_HOST_DEVICE constexpr Index saturated_sum(Index a, Index b) {
+  return a > largest_index - b ? largest_index : a + b;
+}
 
 /// `first ? a : b`. On structs the operator itself picks an address, which moves both out of their registers.
 template <class T>

@@ -105,8 +105,8 @@ struct ChainSize {
   bool open = false;   // the device settles the number
   int ring_bits = 16;  // past this many tiles, states are used again
 
-  static ChainSize of(const Extent& n) { return {n.capacity, n.device_bytes != 0}; }
-  static ChainSize unknown() { return {largest_index, true, 13}; }
+  CASK_HOST_DEVICE static ChainSize of(const Extent& n) { return {n.capacity, n.device_bytes != 0}; }
+  CASK_HOST_DEVICE static ChainSize unknown() { return {largest_index, true, 13}; }
 };
 
 template <class Pass>
@@ -115,22 +115,26 @@ class Chain {
   using States = TileStates<typename Kernel::Value>;
 
  public:
-  explicit Chain(ChainSize size)
+  CASK_HOST_DEVICE explicit Chain(ChainSize size)
       : tiles_(larger<Index>(divide_up<Index>(size.most_items, Kernel::tile_items), 1)),
         looping_(size.open && tiles_ > 1),
         ring_bits_(size.ring_bits) {}
 
-  [[nodiscard]] std::size_t state_bytes() const { return tiles_ == 1 ? 0 : States::bytes_for(tiles_, ring_bits_); }
+  [[nodiscard]] CASK_HOST_DEVICE std::size_t state_bytes() const {
+    return tiles_ == 1 ? 0 : States::bytes_for(tiles_, ring_bits_);
+  }
 
   /// Needs `call.begin()` with at least `state_bytes()`.
-  void enqueue(Invocation& call, const Pass& pass) const {
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE void enqueue(Call& call, const Pass& pass) const {
     States states{nullptr, 0, ring_bits_};
     if (tiles_ > 1) {
       const Buffer& state = call.scratch().state;
       states.control = static_cast<Control*>(state.pointer);
       states.capacity = static_cast<unsigned>((state.bytes - sizeof(Control)) / sizeof(Word));
     }
-    const bool looping = looping_ || tiles_ > std::numeric_limits<int>::max();
+    const bool looping = looping_ || tiles_ > highest_number<int>;
     launch(call, Kernel{pass, states, looping}, looping ? smaller(tiles_, full_grid<Kernel>(call)) : tiles_);
   }
 
@@ -141,8 +145,9 @@ class Chain {
 };
 
 /// Runs a call that is one pass.
-template <class Pass>
-cudaError_t run_chain(Invocation& call, const Pass& pass, ChainSize size) {
+CASK_EITHER_SIDE
+template <class Call, class Pass>
+CASK_HOST_DEVICE cudaError_t run_chain(Call& call, const Pass& pass, ChainSize size) {
   const Chain<Pass> chain(size);
   if (call.begin({chain.state_bytes()})) chain.enqueue(call, pass);
   return call.finish();

@@ -30,7 +30,7 @@ struct TileStates {
   unsigned capacity;  // in words: all that earlier calls may have written
   int ring_bits;
 
-  static std::size_t bytes_for(Index tiles, int ring_bits) {
+  CASK_HOST_DEVICE static std::size_t bytes_for(Index tiles, int ring_bits) {
     return sizeof(Control) + smaller(tiles, Index{1} << ring_bits) * stride * sizeof(Word);
   }
 

@@ -35,7 +35,7 @@ cudaError_t histogram(const char* name, In in, Out out_counts, const Count& coun
   call.reads("in", in, known_items(n));
   call.reads_late("n", n);
   call.writes("out_counts", out_counts, bins);
-  call.holds<Out>("out_counts", n.capacity);
+  call.holds("out_counts", out_counts, n.capacity);
   return Steps::run(call, [&](Steps& steps) {
     if constexpr (std::is_pointer_v<Out> && sizeof(item_t<Out>) >= 4) {
       using Counter = std::conditional_t<sizeof(item_t<Out>) == 4, unsigned, Word>;

@@ -2,7 +2,6 @@
 
 #include <cask/detail/reduce/kernel.cuh>
 #include <cask/detail/requirements.hpp>
-#include <cask/detail/runtime/launch.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -34,17 +33,7 @@ class WholeArray {
 
   template <class In, class Fold>
   cudaError_t run(Invocation& call, const In& in, const Fold& fold) const {
-    using Kernel = ReduceKernel<In, Fold>;
-    using Tuning = typename Kernel::Tuning;
-    const Index tiles = smaller<Index>(divide_up<Index>(n_.capacity, Tuning::tile_items), Tuning::most_blocks);
-    const bool alone = tiles <= Tuning::single_block_tiles;
-
-    if (call.begin(alone ? ScratchSize{} : ScratchSize{sizeof(Control), tiles * sizeof(typename Fold::Value)})) {
-      auto* const control = static_cast<Control*>(call.scratch().state.pointer);
-      launch(call, Kernel{in, fold, n_, control, call.scratch().data},
-             alone ? 1 : smaller(tiles, full_grid<Kernel>(call)));
-    }
-    return call.finish();
+    return run_reduction(call, in, fold, n_);
   }
 
  private:
@@ -103,7 +92,7 @@ cudaError_t arg_extreme(const char* name, Shape shape, In in, const OutValues& o
     shape.reads(call, in);
     auto values = shape.writes(call, Shape::values_name, out_values);
     const Indices indices = shape.writes(call, Shape::indices_name, out_indices);
-    call.holds<Indices>(Shape::indices_name, shape.longest() - 1);
+    call.holds(Shape::indices_name, indices, shape.longest() - 1);
     return shape.run(call, in, ArgFold<T, Op, decltype(values), Indices>{{}, values, indices});
   } else {
     return cudaErrorInvalidValue;

@@ -36,6 +36,22 @@ struct FoldFromInit {
   }
 };
 
+/// The minimum or maximum of no items. That is the output's own limit: the accumulator's may not fit it.
+CASK_EITHER_SIDE
+template <class Op, class Result, class Out>
+CASK_HOST_DEVICE Result empty_extreme(Op, [[maybe_unused]] const Result& otherwise, const Out&) {
+  using Limits = std::numeric_limits<Result>;
+  if constexpr (std::is_arithmetic_v<Result>) {
+    return Numeric<Result, Op>::identity();
+  } else if constexpr (Limits::is_specialized) {
+    return std::is_same_v<Op, Minimum> ? Limits::max() : Limits::lowest();
+  } else if constexpr (std::is_default_constructible_v<Result>) {
+    return Result{};
+  } else {
+    return otherwise;
+  }
+}
+
 /// The minimum or the maximum.
 template <class T, class Op, class Out>
 struct ExtremeFold {
@@ -45,18 +61,11 @@ struct ExtremeFold {
 
   Monoid monoid;
   Out out;
-  Result if_empty;  // the output's own limit: the accumulator's may not fit it
+  Result if_empty;
 
-  explicit ExtremeFold(Out output) : monoid{Op{}}, out(output), if_empty(blank<Result>()) {
-    using Limits = std::numeric_limits<Result>;
-    if constexpr (std::is_arithmetic_v<Result>) {
-      if_empty = Numeric<Result, Op>::identity();
-    } else if constexpr (Limits::is_specialized) {
-      if_empty = std::is_same_v<Op, Minimum> ? Limits::max() : Limits::lowest();
-    } else if constexpr (std::is_default_constructible_v<Result>) {
-      if_empty = Result{};
-    }
-  }
+  CASK_EITHER_SIDE
+  CASK_HOST_DEVICE explicit ExtremeFold(Out output)
+      : monoid{Op{}}, out(output), if_empty(empty_extreme(Op{}, blank<Result>(), output)) {}
 
   template <class Item>
   CASK_DEVICE Value lift(const Item& item, Index) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cask/detail/reduce/warp_fold.cuh>
+#include <cask/detail/runtime/launch.cuh>
 #include <cask/detail/simt/block.cuh>
 #include <cask/detail/simt/state.cuh>
 
@@ -82,6 +83,22 @@ struct ReduceKernel {
     return sum.total();
   }
 };
+
+CASK_EITHER_SIDE
+template <class Call, class In, class Fold>
+CASK_HOST_DEVICE cudaError_t run_reduction(Call& call, const In& in, const Fold& fold, const Extent& n) {
+  using Kernel = ReduceKernel<In, Fold>;
+  using Tuning = typename Kernel::Tuning;
+  const Index tiles = smaller<Index>(divide_up<Index>(n.capacity, Tuning::tile_items), Tuning::most_blocks);
+  const bool alone = tiles <= Tuning::single_block_tiles;
+
+  if (call.begin(alone ? ScratchSize{} : ScratchSize{sizeof(Control), tiles * sizeof(typename Fold::Value)})) {
+    auto* const control = static_cast<Control*>(call.scratch().state.pointer);
+    launch(call, Kernel{in, fold, n, control, call.scratch().data},
+           alone ? 1 : smaller(tiles, full_grid<Kernel>(call)));
+  }
+  return call.finish();
+}
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

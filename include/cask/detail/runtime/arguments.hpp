@@ -9,9 +9,31 @@ namespace cask::detail {
 inline namespace CASK_BUILD {
 
 /// As many items as the host knows a call to touch, when it may touch up to `capacity`: the first.
-constexpr Index first_item(Index capacity) { return smaller<Index>(capacity, 1); }
+CASK_HOST_DEVICE constexpr Index first_item(Index capacity) { return smaller<Index>(capacity, 1); }
 
-constexpr Index known_items(const Extent& n) { return n.device_bytes != 0 ? first_item(n.capacity) : n.capacity; }
+CASK_HOST_DEVICE constexpr Index known_items(const Extent& n) {
+  return n.device_bytes != 0 ? first_item(n.capacity) : n.capacity;
+}
+
+/// What the checks can know of an array. The compiled library's arrays overload the functions that tell.
+struct Storage {
+  const void* start;
+  std::size_t item_bytes, alignment;  // 0 for an iterator
+};
+
+template <class Array>
+Storage storage_of([[maybe_unused]] const Array& array) {
+  if constexpr (std::is_pointer_v<Array>) {
+    return {const_cast<const item_t<Array>*>(array), sizeof(item_t<Array>), alignof(item_t<Array>)};
+  } else {
+    return {};
+  }
+}
+
+template <class Out>
+unsigned long long largest_integer(const Out&) {
+  return static_cast<unsigned long long>(std::numeric_limits<output_t<Out, Index>>::max());
+}
 
 class Arguments {
  public:
@@ -46,25 +68,25 @@ class Arguments {
   /// An input of which `items` are known to be read. Inputs are named before outputs.
   template <class In>
   void reads(const char* name, const In& in, Index items) {
-    if constexpr (std::is_pointer_v<In>) add(region(name, in, items), false, nullptr);
+    add({storage_of(in), name, items}, false, nullptr);
   }
 
   /// A count that is still read after outputs have been written, and so must lie outside them.
   void reads_late(const char* name, const Extent& n) {
     if (n.device_bytes != 0 && examines_pointers())
-      regions_[region_count_++] = {name, n.on_device, 1, n.device_bytes, 1};
+      regions_[region_count_++] = {{n.on_device, n.device_bytes, 1}, name, 1};
   }
 
   /// An output, which may be the very array that was named `in_place_of`, and must overlap no other.
   template <class Out>
   void writes(const char* name, const Out& out, Index items, const char* in_place_of = nullptr) {
-    if constexpr (std::is_pointer_v<Out>) add(region(name, out, items), true, in_place_of);
+    add({storage_of(out), name, items}, true, in_place_of);
   }
 
   /// An output of counts or indices, which go up to `largest`.
   template <class Out>
-  void holds(const char* name, Index largest) {
-    constexpr auto limit = static_cast<unsigned long long>(std::numeric_limits<output_t<Out, Index>>::max());
+  void holds(const char* name, const Out& out, Index largest) {
+    const unsigned long long limit = largest_integer(out);
     if (largest > 0 && static_cast<unsigned long long>(largest) > limit) {
       refuse("%s has a type that holds at most %llu, but may have to hold %lld; use a wider one", name, limit,
              static_cast<long long>(largest));
@@ -79,11 +101,9 @@ class Arguments {
   cudaError_t status_ = cudaSuccess;
 
  private:
-  struct Region {
+  struct Region : Storage {
     const char* name;
-    const void* start;
     Index items;
-    std::size_t item_bytes, alignment;
 
     [[nodiscard]] bool contains(const void* pointer) const {
       const auto from = reinterpret_cast<std::uintptr_t>(start), to = reinterpret_cast<std::uintptr_t>(pointer);
@@ -92,11 +112,6 @@ class Arguments {
       return to >= from && (endless || to - from < bytes);
     }
   };
-
-  template <class T>
-  static Region region(const char* name, T* pointer, Index items) {
-    return {name, const_cast<const std::remove_cv_t<T>*>(pointer), items, sizeof(T), alignof(T)};
-  }
 
   [[nodiscard]] bool examines_pointers() const { return ok() && context_ != nullptr; }
 
@@ -118,7 +133,7 @@ class Arguments {
   }
 
   void add(const Region& added, bool written, const char* in_place_of) {
-    if (added.items <= 0 || !examines_pointers()) return;
+    if (added.items <= 0 || added.item_bytes == 0 || !examines_pointers()) return;
     bool in_place = false;
     for (int i = 0; written && i < region_count_; ++i) {
       const Region& other = regions_[i];

@@ -13,15 +13,26 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+/// Spells out stream 0, so that it means the same in shared state as it did to the caller.
+inline cudaStream_t named_stream(cudaStream_t stream) {
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  return stream == nullptr ? cudaStreamPerThread : stream;
+#else
+  return stream == nullptr ? cudaStreamLegacy : stream;
+#endif
+}
+
+class Invocation;
+
+template <class Out>
+Out single_output(Invocation&, const Out& out) {
+  return out;
+}
+
 class Invocation : public Arguments {
  public:
   Invocation(const char* call, const Options& options) : Arguments(call), settings_(settings_of(options)) {
-    // Spelled out, so that stream 0 means the same in shared state as it did to the caller.
-#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
-    if (settings_.stream == nullptr) settings_.stream = cudaStreamPerThread;
-#else
-    if (settings_.stream == nullptr) settings_.stream = cudaStreamLegacy;
-#endif
+    settings_.stream = named_stream(settings_.stream);
     if (measuring()) {
       if (settings_.measured_bytes == nullptr) refuse("measure was given null; pass the address of a size_t");
       return;
@@ -46,19 +57,19 @@ class Invocation : public Arguments {
 
   /// An output of one item, and what a kernel writes it through.
   template <class Out>
-  Out single(const char* name, const Out& out) {
-    writes(name, out, 1);
-    return out;
+  single_output_t<Out> single(const char* name, const Out& out) {
+    const single_output_t<Out> target = single_output(*this, out);
+    writes(name, target, 1);
+    return target;
   }
 
-  template <class T>
-  T* single(const char* name, const HostResult<T>& result) {
+  /// Where this call writes a HostResult of `bytes`; null if it will not.
+  void* open(ResultState& state, std::size_t bytes) {
     if (measuring()) return nullptr;
-    ResultState& state = state_of(result);
     state.valid = false;
-    if (!ok() || !check(open_result(*context_, state, sizeof(T), stream(), capturing_))) return nullptr;
+    if (!ok() || !check(open_result(*context_, state, bytes, stream(), capturing_))) return nullptr;
     results_[result_count_++] = &state;
-    return single(name, static_cast<T*>(state.cell->buffer.pointer));
+    return state.cell->buffer.pointer;
   }
 
   /// Ends the checks and takes scratch. False if the call has failed, or only measures.
@@ -98,6 +109,11 @@ class Invocation : public Arguments {
   ResultState* results_[2] = {};
   int result_count_ = 0;
 };
+
+template <class T>
+T* single_output(Invocation& call, const HostResult<T>& result) {
+  return static_cast<T*>(call.open(state_of(result), sizeof(T)));
+}
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

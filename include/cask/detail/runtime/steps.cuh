@@ -132,6 +132,13 @@ struct CopyItem {
   CASK_DEVICE void operator()(Index i) const { write(out, i, read(in, i)); }
 };
 
+template <class In>
+item_t<In>* scratch_copy(Steps& steps, const In& in, const Extent& count, Index scale = 1) {
+  auto* const copy = steps.take<item_t<In>>(count.capacity * scale);
+  for_each(steps, count, CopyItem<In, item_t<In>*>{in, copy}, scale);
+  return copy;
+}
+
 template <class T>
 struct ZeroItem {
   T* items;

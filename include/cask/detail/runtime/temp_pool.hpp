@@ -10,14 +10,14 @@ inline namespace CASK_BUILD {
 
 constexpr std::size_t scratch_alignment = 256;
 
-constexpr std::size_t align_scratch(std::size_t bytes) {
+CASK_HOST_DEVICE constexpr std::size_t align_scratch(std::size_t bytes) {
   return (bytes + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
 }
 
 /// The size of `count` items. One that would overflow comes out as far more than any device has, with room to add to
 /// it.
 template <class T>
-constexpr std::size_t bytes_of(std::int64_t count) {
+CASK_HOST_DEVICE constexpr std::size_t bytes_of(std::int64_t count) {
   constexpr std::size_t too_much = std::size_t{1} << 56;
   return static_cast<std::size_t>(count) < too_much / sizeof(T) ? static_cast<std::size_t>(count) * sizeof(T)
                                                                 : too_much;
@@ -29,15 +29,23 @@ struct ScratchSize {
   std::size_t state = 0;
   std::size_t data = 0;
 
-  [[nodiscard]] bool empty() const { return state == 0 && data == 0; }
-  [[nodiscard]] std::size_t total() const { return align_scratch(state) + data; }
+  [[nodiscard]] CASK_HOST_DEVICE bool empty() const { return state == 0 && data == 0; }
+  [[nodiscard]] CASK_HOST_DEVICE std::size_t total() const { return align_scratch(state) + data; }
   /// With room to align memory that starts anywhere.
-  [[nodiscard]] std::size_t padded() const { return empty() ? 0 : total() + scratch_alignment - 1; }
+  [[nodiscard]] CASK_HOST_DEVICE std::size_t padded() const { return empty() ? 0 : total() + scratch_alignment - 1; }
 };
 
 struct Scratch {
   Buffer state;  // may be larger than asked for
   void* data = nullptr;
+
+  /// Takes the parts that `size` has from `memory`, which holds `size.padded()` bytes, or `size.total()` if aligned.
+  CASK_HOST_DEVICE void carve(void* memory, ScratchSize size) {
+    char* start = static_cast<char*>(memory);
+    start += (0 - reinterpret_cast<std::uintptr_t>(start)) % scratch_alignment;
+    if (size.state != 0) state = {start, size.state};
+    if (size.data != 0) data = start + align_scratch(size.state);
+  }
 };
 
 /// Frees all idle scratch, and hands the driver what the pool then holds unused beyond `keep_bytes`.
@@ -94,17 +102,10 @@ class TempPool {
   }
 
  private:
-  void carve(void* memory, ScratchSize size) {
-    char* start = static_cast<char*>(memory);
-    start += (0 - reinterpret_cast<std::uintptr_t>(start)) % scratch_alignment;
-    if (size.state != 0) scratch_.state = {start, size.state};
-    if (size.data != 0) scratch_.data = start + align_scratch(size.state);
-  }
-
   cudaError_t clear(const Buffer& state) { return claim(cudaMemsetAsync(state.pointer, 0, state.bytes, stream_)); }
 
   cudaError_t use_raw(void* memory, ScratchSize size) {
-    carve(memory, size);
+    scratch_.carve(memory, size);
     return size.state != 0 ? clear(scratch_.state) : cudaSuccess;
   }
 
@@ -144,7 +145,7 @@ class TempPool {
     Buffer buffer;
     CASK_TRY(allocate_now(size.total(), &buffer));
     if (size.state == 0 || clear_now(*context_, buffer, size.state)) {
-      carve(buffer.pointer, size);
+      scratch_.carve(buffer.pointer, size);
       return give_to_graph(*context_, buffer, stream_);
     }
     CASK_TRY(deallocate(*context_, &buffer, context_->clearing_stream));

@@ -123,8 +123,9 @@ struct ScanPass {
 };
 
 /// The pass of a sum in type `T`.
+CASK_EITHER_SIDE
 template <ScanKind Kind, class T, class In, class Out, class Runs>
-auto sum_pass(const In& in, const Out& out, const Runs& runs) {
+CASK_HOST_DEVICE auto sum_pass(const In& in, const Out& out, const Runs& runs) {
   using Inner = monoid_t<T, Plus>;
   return ScanPass<Kind, Inner, In, Out, Runs>{{}, in, out, runs, Inner::lift(T{})};
 }

@@ -9,6 +9,34 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+CASK_EITHER_SIDE
+template <class Call, class In, class Fold, class Form>
+CASK_HOST_DEVICE cudaError_t run_segment_reduction(Call& call, const In& in, const Fold& fold, Form& form) {
+  using Kernel = SegmentReduceKernel<decltype(form.gather(in)), decltype(form.bounds()), Fold>;
+  using Tuning = typename Kernel::Tuning;
+  const Index segments = form.segments().capacity;
+  if (segments == 0) return call.finish();
+
+  const Index shares = divide_up<Index>(saturated_sum(form.items().most_items, segments), Tuning::least_share);
+  const Index warps = larger(shares, segments <= Tuning::few_segments ? segments : 0);
+  const Index blocks = smaller<Index>(divide_up<Index>(warps, Kernel::warps), Tuning::most_blocks);
+  const ScratchSize first = form.scratch();
+  // Sized for the most blocks: fewer segments may need more of them, and a measured workspace has to serve those too.
+  if (call.begin(
+          {larger(first.state, sizeof(Control)), first.data + bytes_of<typename Kernel::Seam>(Tuning::most_blocks)})) {
+    auto* const data = static_cast<char*>(call.scratch().data);
+    form.prepare(call, data);
+    const Kernel kernel{form.gather(in),
+                        form.bounds(),
+                        fold,
+                        form.segments(),
+                        static_cast<Control*>(call.scratch().state.pointer),
+                        reinterpret_cast<typename Kernel::Seam*>(data + first.data)};
+    launch(call, kernel, smaller(blocks, full_grid<Kernel>(call)));
+  }
+  return call.finish();
+}
+
 /// The counterpart of WholeArray: one output for each segment.
 template <class Segments>
 class EachSegment {
@@ -36,31 +64,8 @@ class EachSegment {
 
   template <class In, class Fold>
   cudaError_t run(Invocation& call, const In& in, const Fold& fold) {
-    Form<Segments>& form = this->form();
-    using Kernel = SegmentReduceKernel<decltype(form.gather(in)), decltype(form.bounds()), Fold>;
-    using Tuning = typename Kernel::Tuning;
-    const Index segments = form.segments().capacity;
-    if (segments == 0) return call.finish();
-    form.debug(call, largest_index);
-
-    const Index shares = divide_up<Index>(saturated_sum(form.items().most_items, segments), Tuning::least_share);
-    const Index warps = larger(shares, segments <= Tuning::few_segments ? segments : 0);
-    const Index blocks = smaller<Index>(divide_up<Index>(warps, Kernel::warps), Tuning::most_blocks);
-    const ScratchSize first = form.scratch();
-    // Sized for the most blocks: fewer segments may need more of them, and a measured workspace has to serve those too.
-    if (call.begin({larger(first.state, sizeof(Control)),
-                    first.data + bytes_of<typename Kernel::Seam>(Tuning::most_blocks)})) {
-      auto* const data = static_cast<char*>(call.scratch().data);
-      form.prepare(call, data);
-      const Kernel kernel{form.gather(in),
-                          form.bounds(),
-                          fold,
-                          form.segments(),
-                          static_cast<Control*>(call.scratch().state.pointer),
-                          reinterpret_cast<typename Kernel::Seam*>(data + first.data)};
-      launch(call, kernel, smaller(blocks, full_grid<Kernel>(call)));
-    }
-    return call.finish();
+    if (form().segments().capacity != 0) form().debug(call, largest_index);
+    return run_segment_reduction(call, in, fold, form());
   }
 
  private:

@@ -1,4 +1,4 @@
-// The three ways to describe segments, on the host. A form checks its description, and gives the engines
+// The three ways to describe segments, as a call sees them. A form checks its description, and gives the engines
 //   spans(), where each segment really lies
 //   bounds(), and gather(items) through which to reach the items
 //   known_items(), items(), longest()
@@ -55,19 +55,24 @@ void check_segments(Invocation& call, const Count& count, BadSegment<Spans> test
 /// What the forms have in common, and what most of them answer.
 class FormBase {
  public:
-  FormBase(Invocation& call, const Count& count) : count_(count), segments_(call.count("num_segments", count)) {
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE FormBase(Call& call, const Count& count)
+      : count_(count), segments_(call.count("num_segments", count)) {
     call.reads_late("num_segments", segments_);
   }
 
-  [[nodiscard]] const Extent& segments() const { return segments_; }
-  [[nodiscard]] Index known_items() const { return first_item(segments_.capacity); }
-  [[nodiscard]] ChainSize items() const { return ChainSize::unknown(); }
-  [[nodiscard]] Index longest() const { return 0; }  // as far as the host knows
-  [[nodiscard]] ScratchSize scratch() const { return {}; }
-  void prepare(Invocation&, void*) {}
+  [[nodiscard]] CASK_HOST_DEVICE const Extent& segments() const { return segments_; }
+  [[nodiscard]] CASK_HOST_DEVICE Index known_items() const { return first_item(segments_.capacity); }
+  [[nodiscard]] CASK_HOST_DEVICE ChainSize items() const { return ChainSize::unknown(); }
+  [[nodiscard]] CASK_HOST_DEVICE Index longest() const { return 0; }  // as far as the host knows
+  [[nodiscard]] CASK_HOST_DEVICE ScratchSize scratch() const { return {}; }
+  template <class Call>
+  CASK_HOST_DEVICE void prepare(Call&, void*) {}
 
+  CASK_EITHER_SIDE
   template <class Items>
-  [[nodiscard]] Items gather(const Items& items) const {
+  [[nodiscard]] CASK_HOST_DEVICE Items gather(const Items& items) const {
     return items;
   }
 
@@ -81,14 +86,17 @@ class Form : public FormBase {
  public:
   using Spans = ListedSpans<Offsets, Offsets>;
 
-  Form(Invocation& call, const Offsets& offsets, const Count& count) : FormBase(call, count), offsets_(offsets) {
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE Form(Call& call, const Offsets& offsets, const Count& count)
+      : FormBase(call, count), offsets_(offsets) {
     const Index known = detail::known_items(segments_);
     call.reads("offsets", offsets, known == 0 ? 0 : saturated_sum(known, 1));
   }
 
   void debug(Invocation& call, Index limit) const { check_segments(call, count_, BadSegment<Spans>{spans(), limit}); }
-  [[nodiscard]] Spans spans() const { return {offsets_, offsets_, 1}; }
-  [[nodiscard]] OffsetBounds<Offsets> bounds() const { return {offsets_}; }
+  [[nodiscard]] CASK_HOST_DEVICE Spans spans() const { return {offsets_, offsets_, 1}; }
+  [[nodiscard]] CASK_HOST_DEVICE OffsetBounds<Offsets> bounds() const { return {offsets_}; }
 
  private:
   Offsets offsets_;
@@ -99,7 +107,10 @@ class Form<Rows> : public FormBase {
  public:
   using Spans = RowSpans;
 
-  Form(Invocation& call, const Rows& rows, const Count& count) : FormBase(call, count), length_(rows.length) {
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE Form(Call& call, const Rows& rows, const Count& count)
+      : FormBase(call, count), length_(rows.length) {
     if (length_ < 0 || length_ >= largest_index / larger<Index>(segments_.capacity, 1)) {
       call.refuse("Rows has length %lld; it must not be negative, nor the matrix have 2^63 items",
                   static_cast<long long>(length_));
@@ -108,13 +119,15 @@ class Form<Rows> : public FormBase {
   }
 
   void debug(Invocation&, Index) const {}
-  [[nodiscard]] Spans spans() const { return {length_}; }
-  [[nodiscard]] RowBounds bounds() const { return {length_}; }
-  [[nodiscard]] Index known_items() const {
+  [[nodiscard]] CASK_HOST_DEVICE Spans spans() const { return {length_}; }
+  [[nodiscard]] CASK_HOST_DEVICE RowBounds bounds() const { return {length_}; }
+  [[nodiscard]] CASK_HOST_DEVICE Index known_items() const {
     return detail::known_items({segments_.capacity * length_, nullptr, segments_.device_bytes});
   }
-  [[nodiscard]] ChainSize items() const { return {segments_.capacity * length_, segments_.device_bytes != 0}; }
-  [[nodiscard]] Index longest() const { return length_; }
+  [[nodiscard]] CASK_HOST_DEVICE ChainSize items() const {
+    return {segments_.capacity * length_, segments_.device_bytes != 0};
+  }
+  [[nodiscard]] CASK_HOST_DEVICE Index longest() const { return length_; }
 
  private:
   Index length_;
@@ -128,31 +141,38 @@ class Form<Ranges<Begins, Ends>> : public FormBase {
  public:
   using Spans = ListedSpans<Begins, Ends>;
 
-  Form(Invocation& call, const Ranges<Begins, Ends>& ranges, const Count& count)
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE Form(Call& call, const Ranges<Begins, Ends>& ranges, const Count& count)
       : FormBase(call, count), ranges_(ranges) {
     call.reads("begins", ranges.begins, detail::known_items(segments_));
     call.reads("ends", ranges.ends, detail::known_items(segments_));
   }
 
   void debug(Invocation& call, Index limit) const { check_segments(call, count_, BadSegment<Spans>{spans(), limit}); }
-  [[nodiscard]] ScratchSize scratch() const {
+  [[nodiscard]] CASK_HOST_DEVICE ScratchSize scratch() const {
     return {chain().state_bytes(), align_scratch(bytes_of<Index>(saturated_sum(segments_.capacity, 1)))};
   }
-  void prepare(Invocation& call, void* data) {
+  CASK_EITHER_SIDE
+  template <class Call>
+  CASK_HOST_DEVICE void prepare(Call& call, void* data) {
     offsets_ = static_cast<Index*>(data);
     chain().enqueue(call, OffsetsPass{{}, Lengths{{}, {spans()}}, offsets_, {segments_}, 0});
   }
 
-  [[nodiscard]] Spans spans() const { return {ranges_.begins, ranges_.ends, 0}; }
-  [[nodiscard]] OffsetBounds<const Index*> bounds() const { return {offsets_}; }
+  [[nodiscard]] CASK_HOST_DEVICE Spans spans() const { return {ranges_.begins, ranges_.ends, 0}; }
+  [[nodiscard]] CASK_HOST_DEVICE OffsetBounds<const Index*> bounds() const { return {offsets_}; }
 
+  CASK_EITHER_SIDE
   template <class Items>
-  [[nodiscard]] Gathered<Items, Begins> gather(const Items& items) const {
+  [[nodiscard]] CASK_HOST_DEVICE Gathered<Items, Begins> gather(const Items& items) const {
     return {items, ranges_.begins, offsets_, segments_};
   }
 
  private:
-  [[nodiscard]] Chain<OffsetsPass> chain() const { return Chain<OffsetsPass>(ChainSize::of(segments_)); }
+  [[nodiscard]] CASK_HOST_DEVICE Chain<OffsetsPass> chain() const {
+    return Chain<OffsetsPass>(ChainSize::of(segments_));
+  }
 
   Ranges<Begins, Ends> ranges_;
   Index* offsets_ = nullptr;

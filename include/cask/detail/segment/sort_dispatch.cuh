@@ -78,7 +78,6 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
                          const Count& count, [[maybe_unused]] K slots, cask::Order direction, const Options& options) {
   if constexpr (meets<Sortable<Arrays>, Number<key_t<Arrays>>, DescribesSegments<Segments>>) {
     constexpr bool is_rows = std::is_same_v<Segments, Rows>;
-    using OutValues = decltype(arrays.out_values);
     Invocation call(name, options);
     const Extent n = call.count("n", items);
     call.reads_late("n", n);
@@ -98,14 +97,14 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
     }
     check_arrays(call, arrays, read, written, indexed);
     if constexpr (std::is_same_v<decltype(arrays.values), OwnIndices>)
-      call.holds<OutValues>("out_indices", form.longest() - 1);
+      call.holds("out_indices", arrays.out_values, form.longest() - 1);
     if (indexed == 0) return call.finish();
     form.debug(call, n.capacity);
 
-    return Steps::run(call, [&](Steps& steps) {
+    const auto sort_plain = [&](Steps& steps, const auto& plain) {
       const bool whole_rows = is_rows && fits && n.device_bytes == 0;
       if (n.capacity > 0) {
-        auto sorter = make_sorter(steps, order, arrays, n, k);
+        auto sorter = make_sorter(steps, order, plain, n, k);
         if (k != 0) sorter.detach();
         if constexpr (is_rows) {
           // With a smaller n the rows would be cut short, and sorted as any other segments.
@@ -116,10 +115,12 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
         if (!whole_rows) sort_segments(steps, sorter, form.spans(), segments, n);
       }
       if constexpr (!is_none<K>) {
-        if (whole_rows && k <= form.longest()) return;
-        for_each(steps, segments, PadIndices<decltype(form.spans()), OutValues>{form.spans(), n, k, arrays.out_values},
-                 k);
+        if (!whole_rows || k > form.longest()) pad_indices(steps, form.spans(), segments, n, k, plain.out_values);
       }
+    };
+    return Steps::run(call, [&](Steps& steps) {
+      with_plain_values(steps, arrays, n, k == 0 ? n : segments, larger<Index>(k, 1),
+                        [&](const auto& plain) { sort_plain(steps, plain); });
     });
   } else {
     return cudaErrorInvalidValue;

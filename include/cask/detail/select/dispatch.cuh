@@ -41,7 +41,7 @@ class Selection : public Invocation {
 
   template <class OutCount>
   single_output_t<OutCount> count_output(const char* name, const OutCount& out_count) {
-    holds<single_output_t<OutCount>>(name, n_.capacity);
+    holds(name, out_count, n_.capacity);
     return single(name, out_count);
   }
 
@@ -94,7 +94,7 @@ cudaError_t nonzero(Flags flags, Out out, const OutCount& out_count, const Count
     Selection call("Nonzero", n, options);
     call.input("flags", flags);
     call.output("out_indices", out, "flags");
-    call.holds<Out>("out_indices", call.n().capacity - 1);
+    call.holds("out_indices", out, call.n().capacity - 1);
     return call.select(Generated<output_t<Out, Index>, OwnIndex>{}, out, ByFlags<Flags>{flags}, out_count);
   } else {
     return cudaErrorInvalidValue;
@@ -176,7 +176,7 @@ cudaError_t run_length_encode(In in, OutValues out_values, OutLengths out_length
     call.input("in", in);
     call.keys_output<In>("out_values", out_values, "in");
     call.output("out_lengths", out_lengths);
-    call.holds<OutLengths>("out_lengths", call.n().capacity);
+    call.holds("out_lengths", out_lengths, call.n().capacity);
     using Length = output_t<OutLengths, Index>;
     using Ones = Generated<Length, AlwaysOne>;
     using Pass = RunPass<Addition<Length>, In, OutValues, Ones, OutLengths, single_output_t<OutCount>>;

@@ -156,6 +156,22 @@ CASK_DEVICE void store_words(void* address, const unsigned* words) {
 #endif
 }
 
+/// Loads 1, 2, 4 or 8 aligned bytes.
+CASK_DEVICE Word load_sized(const void* address, int bytes) {
+  Word bits = 0;
+#if CASK_ARCH > 0
+  asm volatile(
+      "{ .reg .pred p1, p2, p4, p8;"
+      "setp.eq.s32 p1, %2, 1; setp.eq.s32 p2, %2, 2; setp.eq.s32 p4, %2, 4; setp.eq.s32 p8, %2, 8;"
+      "@p1 ld.u8 %0, [%1]; @p2 ld.u16 %0, [%1]; @p4 ld.u32 %0, [%1]; @p8 ld.u64 %0, [%1]; }"
+      : "+l"(bits)
+      : "l"(address), "r"(bytes));
+#else
+  memcpy(&bits, address, bytes);
+#endif
+  return bits;
+}
+
 /// Hides a value's origin from the compiler, which then cannot keep what it derived from it in registers.
 CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
 #if CASK_ARCH > 0

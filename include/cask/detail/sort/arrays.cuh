@@ -41,6 +41,14 @@ struct Sortable : std::conjunction<Carried<decltype(Arrays::keys), decltype(Arra
 template <class Arrays>
 using key_t = item_t<decltype(Arrays::keys)>;
 
+/// Calls `body(arrays)`, for a sort that reads `items` and may write `scale` slots for each of `written`. The compiled
+/// library overloads it for values whose width only the call knows.
+template <class Arrays, class Body>
+void with_plain_values(Steps&, const Arrays& arrays, const Extent& /*items*/, const Extent& /*written*/,
+                       Index /*scale*/, Body body) {
+  body(arrays);
+}
+
 template <class T>
 using bits_or_self_t =
     std::conditional_t<!is_none<T> && sizeof(T) == alignof(T) && sizeof(T) <= 8, unsigned_t<sizeof(T)>, T>;
@@ -54,9 +62,7 @@ const Stored* as_array([[maybe_unused]] Steps& steps, [[maybe_unused]] const In&
   } else if constexpr (std::is_pointer_v<In>) {
     return reinterpret_cast<const Stored*>(in);
   } else {
-    auto* const copy = steps.take<item_t<In>>(items.capacity);
-    for_each(steps, items, CopyItem<In, item_t<In>*>{in, copy});
-    return reinterpret_cast<const Stored*>(copy);
+    return reinterpret_cast<const Stored*>(scratch_copy(steps, in, items));
   }
 }
 
@@ -125,8 +131,9 @@ void check_arrays(Invocation& call, const SortArrays<Keys, OutKeys, Values, OutV
   }
 }
 
-template <class Key>
-auto checked_order(Invocation& call, const cask::Order& order) {
+CASK_EITHER_SIDE
+template <class Key, class Call>
+CASK_HOST_DEVICE auto checked_order(Call& call, const cask::Order& order) {
   constexpr int bits = 8 * sizeof(Key);
   const Ordering ordering = ordering_of(order);
   if (!ordering.whole_key && is_floating<Key>) {
@@ -151,6 +158,12 @@ struct PadIndices {
     if (slot % k >= span.end - span.begin) write(out_indices, slot, -1);
   }
 };
+
+template <class Spans, class OutIndices>
+void pad_indices(Steps& steps, const Spans& spans, const Extent& segments, const Extent& array, Index k,
+                 const OutIndices& out) {
+  for_each(steps, segments, PadIndices<Spans, OutIndices>{spans, array, k, out}, k);
+}
 
 /// A refused k comes back as 0.
 inline Index checked_k(Invocation& call, Index k, Index segments) {

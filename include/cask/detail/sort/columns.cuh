@@ -26,7 +26,7 @@ struct Pieces {
   Word* listed = nullptr;  // their number; and above `count_bits`, if `has_tiles`, the number of their tiles
   bool has_tiles = false;
 
-  static Pieces whole(const Extent& n) { return {n, 1, n.capacity}; }
+  CASK_HOST_DEVICE static Pieces whole(const Extent& n) { return {n, 1, n.capacity}; }
 
   [[nodiscard]] Index most() const { return length == 0 ? count.capacity : divide_up(count.capacity * scale, length); }
 
@@ -88,6 +88,13 @@ struct Columns {
   [[nodiscard]] CASK_DEVICE Index slots(const Piece& piece) const {
     return k != 0 ? smaller(k, piece.length) : piece.length;
   }
+};
+
+/// Where a piece's keys and values rest between passes.
+template <class Key, class Value>
+struct Rest {
+  Key* keys;
+  Value* values;
 };
 
 /// One thread's share of sorted entries. A rank of -1 marks a place without one.

@@ -8,17 +8,19 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Checks a sort of a whole array, and runs `sort(steps, n)` if there is anything to sort.
+/// Checks a sort of a whole array, and runs `sort(steps, plain_arrays, n)` if there is anything to sort.
 template <class Arrays, class Sort>
 cudaError_t sort(Invocation& call, const Arrays& arrays, const Count& count, Sort sort) {
   const Extent n = call.count("n", count);
   call.reads_late("n", n);
   check_arrays(call, arrays, known_items(n), known_items(n), known_items(n));
   if constexpr (std::is_same_v<decltype(arrays.values), OwnIndices>) {
-    call.holds<decltype(arrays.out_values)>("out_indices", n.capacity - 1);
+    call.holds("out_indices", arrays.out_values, n.capacity - 1);
   }
   if (n.capacity == 0) return call.finish();
-  return Steps::run(call, [&](Steps& steps) { sort(steps, n); });
+  return Steps::run(call, [&](Steps& steps) {
+    with_plain_values(steps, arrays, n, n, 1, [&](const auto& plain) { sort(steps, plain, n); });
+  });
 }
 
 template <class Arrays>
@@ -27,8 +29,8 @@ cudaError_t radix_sort(const char* name, const Arrays& arrays, const Count& coun
   if constexpr (meets<Sortable<Arrays>, Number<key_t<Arrays>>>) {
     Invocation call(name, options);
     const auto order = checked_order<key_t<Arrays>>(call, direction);
-    return detail::sort(call, arrays, count, [&](Steps& steps, const Extent& n) {
-      sort_numbers<key_t<Arrays>>(steps, make_sorter(steps, order, arrays, n), ordering_of(direction));
+    return detail::sort(call, arrays, count, [&](Steps& steps, const auto& plain, const Extent& n) {
+      sort_numbers<key_t<Arrays>>(steps, make_sorter(steps, order, plain, n), ordering_of(direction));
     });
   } else {
     return cudaErrorInvalidValue;
@@ -41,8 +43,8 @@ cudaError_t merge_sort(const char* name, const Arrays& arrays, const Count& coun
   if constexpr (meets<Sortable<Arrays>, Callable<Less, Key, Key>>) {
     Invocation call(name, options);
     const ComparisonOrder<Key, Less> order{less};
-    return detail::sort(call, arrays, count, [&](Steps& steps, const Extent& n) {
-      sort_by_comparison(steps, make_sorter(steps, order, arrays, n));
+    return detail::sort(call, arrays, count, [&](Steps& steps, const auto& plain, const Extent& n) {
+      sort_by_comparison(steps, make_sorter(steps, order, plain, n));
     });
   } else {
     return cudaErrorInvalidValue;
@@ -52,19 +54,20 @@ cudaError_t merge_sort(const char* name, const Arrays& arrays, const Count& coun
 template <class Arrays>
 cudaError_t top_k(const Arrays& arrays, const Count& count, Index k, cask::Order direction, const Options& options) {
   if constexpr (meets<Sortable<Arrays>, Number<key_t<Arrays>>>) {
-    using OutIndices = decltype(arrays.out_values);
     Invocation call("TopK", options);
     const Extent n = call.count("n", count);
     const auto order = checked_order<key_t<Arrays>>(call, direction);
     k = checked_k(call, k, 1);
     call.reads_late("n", n);
     check_arrays(call, arrays, k == 0 ? 0 : known_items(n), smaller(k, known_items(n)), k);
-    call.holds<OutIndices>("out_indices", n.capacity - 1);
+    call.holds("out_indices", arrays.out_values, n.capacity - 1);
     if (k == 0) return call.finish();
     return Steps::run(call, [&](Steps& steps) {
-      if (n.capacity > 0) make_sorter(steps, order, arrays, n, k).sort_whole();
-      if (n.device_bytes == 0 && k <= n.capacity) return;
-      for_each(steps, Extent{k}, PadIndices<RowSpans, OutIndices>{{n.capacity}, n, k, arrays.out_values});
+      with_plain_values(steps, arrays, n, {k}, 1, [&](const auto& plain) {
+        if (n.capacity > 0) make_sorter(steps, order, plain, n, k).sort_whole();
+        if (n.device_bytes != 0 || k > n.capacity)
+          pad_indices(steps, RowSpans{n.capacity}, {1}, n, k, plain.out_values);
+      });
     });
   } else {
     return cudaErrorInvalidValue;
@@ -107,8 +110,8 @@ cudaError_t counting_sort(Keys keys, OutIndices out_indices, OutOffsets out_offs
     call.reads_late("n", n);
     call.writes("out_indices", out_indices, first_item(n.capacity));
     call.writes("out_offsets", out_offsets, call.ok() ? buckets + 1 : 0);
-    call.holds<OutIndices>("out_indices", n.capacity - 1);
-    call.holds<OutOffsets>("out_offsets", n.capacity);
+    call.holds("out_indices", out_indices, n.capacity - 1);
+    call.holds("out_offsets", out_offsets, n.capacity);
     const BucketOf<Keys> bucket_of{keys, buckets};
     return Steps::run(call, [&](Steps& steps) {
       if (buckets <= digit_values && n.capacity <= std::numeric_limits<int>::max()) {

@@ -109,7 +109,7 @@ template <class Key>
 constexpr bool is_floating = std::is_floating_point_v<widened_t<Key>>;
 
 template <class Key>
-auto radix_order(Ordering ordering) {
+CASK_HOST_DEVICE auto radix_order(Ordering ordering) {
   using Order = RadixOrder<unsigned_t<sizeof(Key)>, is_floating<Key>>;
   using Code = typename Order::Code;
   Order order;

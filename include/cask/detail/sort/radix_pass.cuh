@@ -16,13 +16,6 @@ struct RadixTuning {
   static constexpr int states_at_once = 4;
 };
 
-/// Where a piece's keys and values rest between passes.
-template <class Key, class Value>
-struct Rest {
-  Key* keys;
-  Value* values;
-};
-
 template <class Columns>
 struct RadixPassKernel {
   using Key = typename Columns::Key;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cask/detail/runtime/steps.cuh>
-#include <cask/detail/sort/merge_pass.cuh>
+#include <cask/detail/sort/merge_sort.cuh>
 #include <cask/detail/sort/radix_pass.cuh>
 #include <cask/detail/sort/sample_sort.cuh>
 #include <cask/detail/sort/top_k.cuh>
@@ -29,7 +29,6 @@ class Sorter {
   using Entry = typename Columns::Entry;
   using Key = typename Columns::Key;
   using Value = typename Columns::Value;
-  using Plain = detail::Columns<Order, Value>;
   using Tiles = SplitTiles<Entry>;
 
  public:
@@ -52,9 +51,9 @@ class Sorter {
 
   /// Copies the inputs if an output may overwrite them.
   void detach() {
-    if (aliased_.keys) columns_.keys = copy_of(columns_.keys);
+    if (aliased_.keys) columns_.keys = scratch_copy(steps_, columns_.keys, items_);
     if constexpr (Columns::has_values) {
-      if (aliased_.values) columns_.values = copy_of(columns_.values);
+      if (aliased_.values) columns_.values = scratch_copy(steps_, columns_.values, items_);
     }
     aliased_ = {};
   }
@@ -71,7 +70,8 @@ class Sorter {
     if constexpr (Order::is_radix) {
       radix_sort(plan_radix_sort(Pieces::whole(items_)));
     } else {
-      merge_sort();
+      sort_by_merging(columns_, items_, {rest_in_outputs(), take_rest()},
+                      [&](const auto& kernel, Index blocks) { steps_.launch(kernel, blocks); });
     }
   }
 
@@ -155,13 +155,6 @@ class Sorter {
   using SmallBucket = BucketKernel<Columns, 1024, 6>;
   using LargeBucket = BucketKernel<Columns, 1024, 10>;
 
-  template <class T>
-  const T* copy_of(const T* items) {
-    T* const copy = steps_.take<T>(items_.capacity);
-    for_each(steps_, items_, CopyItem<const T*, T*>{items, copy});
-    return copy;
-  }
-
   Rest<Key, Value> take_rest() {
     return {steps_.take<Key>(items_.capacity), steps_.take<Value>(Columns::has_values ? items_.capacity : 0)};
   }
@@ -220,26 +213,6 @@ class Sorter {
     steps_.launch(Split{{columns_.order, columns_.keys, nullptr, nullptr, nullptr}, items_, sampling, tiles},
                   divide_up<Index>(n, tiles.tile_items));
     steps_.launch(Bucket{columns_, items_, tiles}, sampling.buckets);
-  }
-
-  void merge_sort() {
-    using First = PieceSortKernel<Plain, 256, 8>;
-    const Rest<Key, Value> rests[] = {rest_in_outputs(), take_rest()};
-    const Index tiles = divide_up<Index>(items_.capacity, First::capacity), blocks = smaller<Index>(tiles, 1 << 20);
-    int passes = 0;
-    while (Index{1} << passes < tiles) ++passes;
-
-    const Order& order = columns_.order;
-    steps_.launch(First{{order, columns_.keys, columns_.values, rests[passes % 2].keys, rests[passes % 2].values},
-                        {items_, 1, First::capacity}},
-                  blocks);
-    Index run = First::capacity;
-    for (; passes > 1; --passes, run *= 2) {
-      const Rest<Key, Value>&from = rests[passes % 2], &to = rests[1 - passes % 2];
-      steps_.launch(MergePassKernel<Plain>{{order, from.keys, from.values, to.keys, to.values}, items_, run}, blocks);
-    }
-    const Columns last{order, rests[1].keys, rests[1].values, columns_.out_keys, columns_.out_values};
-    steps_.launch(MergePassKernel<Columns>{last, items_, run}, blocks);
   }
 
   Steps& steps_;

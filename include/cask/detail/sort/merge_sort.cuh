@@ -1,8 +1,8 @@
-// One pass of a merge sort of any length: it merges each two neighbouring runs into one.
+// A merge sort of any length. Blocks sort tiles, and each pass then merges each two neighbouring runs into one.
 #pragma once
 
 #include <cask/detail/simt/search.cuh>
-#include <cask/detail/sort/columns.cuh>
+#include <cask/detail/sort/block_sort.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -102,12 +102,38 @@ struct MergePassKernel {
     __syncthreads();
     for (int slot = thread_index(); slot < items; slot += threads) {
       const Entry entry = shared.entries[slot];
-      write(columns.out_keys, tile.begin + slot, columns.order.key_of(entry, nullptr));
-      if constexpr (Columns::has_values)
-        write(columns.out_values, tile.begin + slot, columns.values[source(static_cast<int>(entry.position))]);
+      const Index from = source(static_cast<int>(entry.position));
+      write(columns.out_keys, tile.begin + slot, columns.order.key_of(entry, columns.keys + from));
+      if constexpr (Columns::has_values) write(columns.out_values, tile.begin + slot, columns.values[from]);
     }
   }
 };
+
+/// For more than one tile. `rests[0]` may be the outputs; `launch(kernel, blocks)` enqueues.
+CASK_EITHER_SIDE
+template <class Order, class Value, class OutKeys, class OutValues, class Launch>
+CASK_HOST_DEVICE void sort_by_merging(const Columns<Order, Value, OutKeys, OutValues>& columns, const Extent& items,
+                                      const Rest<typename Order::Key, Value> (&rests)[2], Launch launch) {
+  using Plain = Columns<Order, Value>;
+  using Last = Columns<Order, Value, OutKeys, OutValues>;
+  using First = PieceSortKernel<Plain, 256, 8>;
+  const Index tiles = divide_up<Index>(items.capacity, First::capacity), blocks = smaller<Index>(tiles, 1 << 20);
+  int passes = 0;
+  while (Index{1} << passes < tiles) ++passes;
+
+  const Order& order = columns.order;
+  launch(First{{order, columns.keys, columns.values, rests[passes % 2].keys, rests[passes % 2].values},
+               {items, 1, First::capacity}},
+         blocks);
+  Index run = First::capacity;
+  for (; passes > 1; --passes, run *= 2) {
+    const auto &from = rests[passes % 2], &to = rests[1 - passes % 2];
+    launch(MergePassKernel<Plain>{{order, from.keys, from.values, to.keys, to.values}, items, run}, blocks);
+  }
+  launch(
+      MergePassKernel<Last>{{order, rests[1].keys, rests[1].values, columns.out_keys, columns.out_values}, items, run},
+      blocks);
+}
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

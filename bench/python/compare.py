@@ -1,0 +1,95 @@
+"""Time cask's Python calls beside PyTorch's and CuPy's, each on its own arrays. Usage: compare.py RESULTS.json"""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cupy
+import torch
+
+import cask
+
+Work = Callable[[], object]
+
+
+class Case(NamedTuple):
+    call: str
+    rows: int
+    length: int
+    k: int = 0
+
+
+def cases() -> Iterator[Case]:
+    yield from (Case(call, 1, 256, 8 if call == "topk" else 0) for call in CALLS)
+    yield from (Case(call, 1, 2**power) for call in ("sum", "cumsum", "sort", "argsort") for power in (20, 24))
+    for call in ("sum", "cumsum"):
+        yield from (Case(call, 2**26 // length, length) for length in (16, 127, 1000, 50257))
+    yield from (Case("topk", 1, 2**power, k) for power in (17, 20, 24) for k in (50, 1024))
+    yield from (Case("topk", rows, 2**17, 50) for rows in (16, 256))
+    yield Case("topk", 16384, 256, 8)
+    yield from (Case("argsort", 2**23 // length, length) for length in (64, 1000, 8192, 2**17))
+
+
+# cask's call, PyTorch's and CuPy's, which return what all must agree on. CuPy has no top-k, and sorts.
+CALLS: dict[str, tuple[Callable[[Any, int], Any], ...]] = {
+    "sum": (lambda x, _: cask.sum(x, -1), lambda x, _: torch.sum(x, -1), lambda x, _: cupy.sum(x, -1)),
+    "max": (lambda x, _: cask.max(x, -1), lambda x, _: torch.amax(x, -1), lambda x, _: cupy.max(x, -1)),
+    "argmax": (lambda x, _: cask.argmax(x, -1), lambda x, _: torch.argmax(x, -1), lambda x, _: cupy.argmax(x, -1)),
+    "cumsum": (lambda x, _: cask.cumsum(x, -1), lambda x, _: torch.cumsum(x, -1), lambda x, _: cupy.cumsum(x, -1)),
+    "sort": (lambda x, _: cask.sort(x), lambda x, _: torch.sort(x).values, lambda x, _: cupy.sort(x)),
+    "argsort": (lambda x, _: cask.argsort(x), lambda x, _: torch.argsort(x, stable=True), lambda x, _: cupy.argsort(x)),
+    "topk": (
+        lambda x, k: cask.topk(x, k)[0],
+        lambda x, k: torch.topk(x, k).values,
+        lambda x, k: cupy.sort(x)[..., : -k - 1 : -1],
+    ),
+}
+
+
+def burst_us(work: Work, calls: int) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) * 1e6 / calls
+
+
+def in_turns(works: list[Work]) -> list[float]:
+    """Return the median time of each, from rounds of about 3 ms."""
+    calls = [max(1, min(300, int(3000 / min(burst_us(work, 1) for _ in range(2))))) for work in works]
+    rounds = [[burst_us(work, count) for work, count in zip(works, calls, strict=True)] for _ in range(7)]
+    return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
+
+
+def measure(case: Case) -> dict[str, object]:
+    ours, pytorchs, cupys = CALLS[case.call]
+    x = torch.randn(case.rows, case.length, device="cuda").squeeze(0)
+    if case.call.endswith("sum"):
+        x = x.sign()  # so that sums are exact in any order
+    y, k = cupy.from_dlpack(x), case.k
+    if not torch.equal(ours(x, k), pytorchs(x, k)) or not cupy.array_equal(ours(y, k), cupys(y, k)):
+        raise RuntimeError(f"{case}: the results differ")
+    times = in_turns([lambda: ours(x, k), lambda: pytorchs(x, k), lambda: ours(y, k), lambda: cupys(y, k)])
+    print(case, times, flush=True)
+    return {**case._asdict(), "pytorch_us": times[:2], "cupy_us": times[2:]}
+
+
+def main(results_path: str) -> None:
+    torch.manual_seed(0)
+    rows = [measure(case) for case in cases()]
+    results = {
+        "gpu": torch.cuda.get_device_name(),
+        "pytorch": torch.__version__,
+        "cupy": cupy.__version__,
+        "rows": rows,
+    }
+    Path(results_path).write_text(json.dumps(results, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
