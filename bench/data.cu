@@ -51,6 +51,8 @@ __device__ u64 integer_at(Index i, Input input, const Problem& p) {
     case Fill::falling: return step * (p.n - i);
     case Fill::sparse_bits: return random & hash(random) & hash(random + 1) & hash(random + 2);
     case Fill::beats_sampling: return is_sampled(i, p.n) ? random % 1024 : random | 1024;
+    case Fill::zipf: return hash(static_cast<u64>(pow(static_cast<double>(p.n), unit(random))));
+    case Fill::copies: return hash(random % (p.n / 200));
     default: return random;
   }
 }

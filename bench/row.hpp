@@ -21,6 +21,8 @@ enum class Fill : u8 {
   falling,
   sparse_bits,  // each bit is set one time in 16
   beats_sampling,
+  zipf,    // the k-th commonest key comes about 1/k as often as the first
+  copies,  // about 200 of each key
 };
 
 struct Input {

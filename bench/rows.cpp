@@ -201,7 +201,19 @@ class Rows {
   }
 
   void large_sorts() {
-    for (const Index n : {Index{1500007}, 16 * mebi, 256 * mebi}) {
+    const std::pair<const char*, Fill> hard[] = {{"sparse bits", Fill::sparse_bits},
+                                                 {"Zipf", Fill::zipf},
+                                                 {"200 copies", Fill::copies},
+                                                 {"all equal", Fill::equal},
+                                                 {"presorted", Fill::rising}};
+    for (const Index n : {16 * mebi, 256 * mebi}) {
+      for (const auto& [name, fill] : hard) {
+        add("RadixSort u32", name, n, {fill, 4}, 8);
+        add_pairs("u32", name, n, {fill, 4});
+        add_pairs("u64", name, n, {fill, 8});
+      }
+    }
+    for (const Index n : {Index{1100009}, Index{1500007}, Index{5000011}, 16 * mebi, Index{70000027}, 256 * mebi}) {
       add("RadixSort u32", "uniform", n, words, 8);
       add("RadixSort f32", "normal", n, normal_floats, 8);
       add_pairs("u32", "uniform", n, words);

@@ -83,7 +83,8 @@ const Framework* Framework::of(nb::handle array) {
 
   Framework framework;
   framework.adapter = nb::module_::import_("cask._frameworks").attr("adapter_for")(array).release();
-  framework.empty = nb::getattr(framework.adapter, "empty").release();
+  framework.empty_ = nb::getattr(framework.adapter, "empty").release();
+  framework.empty_of_same_dtype_ = nb::getattr(framework.adapter, "empty_of_same_dtype").release();
   framework.must_wait = nb::cast<bool>(framework.adapter.attr("must_wait"));
   framework.sums_bytes_signed = nb::cast<bool>(framework.adapter.attr("sums_bytes_signed"));
   framework.table_ = framework.must_wait ? nullptr : table_of(type);
@@ -104,6 +105,10 @@ Tensor Framework::view(nb::handle array, nb::object* owner) const {
   const void* const exported = PyCapsule_GetPointer(owner->ptr(), "dltensor");
   if (exported == nullptr) throw nb::python_error();
   return *static_cast<const Tensor*>(exported);
+}
+
+nb::object Framework::make(nb::handle like, const nb::tuple& shape, const char* dtype, bool same_dtype) const {
+  return same_dtype && !empty_of_same_dtype_.is_none() ? empty_of_same_dtype_(like, shape) : empty_(like, shape, dtype);
 }
 
 cudaStream_t Framework::current_stream(int device) const {

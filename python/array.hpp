@@ -35,10 +35,13 @@ class Framework {
   Tensor view(nb::handle array, nb::object* owner) const;
   [[nodiscard]] cudaStream_t current_stream(int device) const;
 
-  nb::handle adapter, empty;  // they live as long as the process
+  [[nodiscard]] nb::object make(nb::handle like, const nb::tuple& shape, const char* dtype, bool same_dtype) const;
+
+  nb::handle adapter;  // these handles live as long as the process
   bool must_wait = false, sums_bytes_signed = false;
 
  private:
+  nb::handle empty_, empty_of_same_dtype_;
   const ExchangeTable* table_ = nullptr;
 };
 

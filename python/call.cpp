@@ -169,7 +169,8 @@ nb::object Call::place(const char* argument, nb::handle out, const nb::tuple& sh
                        detail::AnyArray* slot) {
   const bool integers = std::strcmp(dtype, "integers") == 0;
   if (out.is_none()) {
-    nb::object made = framework_->empty(first_array_, shape, integers ? "int64" : dtype);
+    nb::object made =
+        framework_->make(first_array_, shape, integers ? "int64" : dtype, std::strcmp(dtype, this->dtype()) == 0);
     *slot = view(argument, made, true).erased;
     return made;
   }

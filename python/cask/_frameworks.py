@@ -17,6 +17,7 @@ class ArrayApi:
 
     must_wait = True
     sums_bytes_signed = False
+    empty_of_same_dtype = None  # a quicker `empty`, without its last argument
 
     def export(self, array: Any) -> object:
         """Return a DLPack capsule, or None for an array that is not on a GPU."""
@@ -52,6 +53,7 @@ class PyTorch(ArrayApi):
 
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
+        self.empty_of_same_dtype = self.torch.Tensor.new_empty
         self.dtypes = {name: getattr(self.torch, name, None) for name in DTYPES}
 
     def export(self, array: Any) -> object:

@@ -14,7 +14,6 @@ def _extreme(call: "Call[Array]", operation: Operation, shape: tuple[int, ...], 
 
 def _arg_extreme(call: "Call[Array]", operation: Operation, shape: tuple[int, ...], out: Array | None) -> Array:
     result = call.second_output("out", out, shape, "integers")
-    call.output("values", None, shape, call.dtype)
     call.run(operation)
     return result
 

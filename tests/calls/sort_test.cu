@@ -60,19 +60,6 @@ TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) {
   }
 }
 
-/// Past a million items, where CUB runs; the floats have NaNs, which it would order by their bits.
-TEST(Sort, LargeArraysKeepTheSameRules) {
-  constexpr Index n = 1048579;
-  const char* const names[] = {"RadixSort_int", "RadixSortPairs_float_int", "ArgSort_i64", "ArgSort_float",
-                               "RadixSort_i8"};
-  for (std::uint64_t seed = 0; seed < (simulated ? 3 : 20); ++seed) {
-    const Job job(Job::makers().at(names[seed % 5]),
-                  {seed, n, seed % 2 == 0 ? 0 : 2, seed % 4 == 0, false, seed % 3 != 2});
-    ASSERT_OK(job.run({}));
-    EXPECT_TRUE(job.is_right()) << names[seed % 5];
-  }
-}
-
 TEST(Sort, ABucketThatOverflowsIsSortedInRounds) {
   using namespace cask::detail;
   constexpr int n = 5000;

@@ -26,12 +26,16 @@ bool holds_for_all(Index n, Test test) {
   return failed.at(0) == 0;
 }
 
+inline bool has_free_memory(std::size_t gibibytes) {
+  std::size_t free_bytes = 0, total_bytes = 0;
+  must(cudaMemGetInfo(&free_bytes, &total_bytes));
+  return free_bytes >= gibibytes << 30;
+}
+
 class Huge : public testing::TestWithParam<Index> {
  protected:
   void SetUp() override {
-    std::size_t free_bytes = 0, total_bytes = 0;
-    must(cudaMemGetInfo(&free_bytes, &total_bytes));
-    if (free_bytes < std::size_t{30} << 30) GTEST_SKIP() << "needs 30 GiB of device memory";
+    if (!has_free_memory(30)) GTEST_SKIP() << "needs 30 GiB of device memory";
   }
 };
 

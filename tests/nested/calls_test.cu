@@ -76,7 +76,7 @@ __global__ void parent(Arguments arguments, void* workspace, std::size_t bytes, 
 
 cudaError_t from_kernel(const Arguments& arguments, void* workspace, std::size_t bytes, bool at_tail) {
   const DeviceArray<cudaError_t> status{cudaErrorUnknown};
-  parent<<<1, 1> > >(arguments, workspace, bytes, at_tail, status.get());
+  parent<<<1, 1>>>(arguments, workspace, bytes, at_tail, status.get());
   must(cudaDeviceSynchronize());
   return status.at(0);
 }

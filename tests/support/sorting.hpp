@@ -41,6 +41,7 @@ std::vector<Key> hard_keys(Job& job, Index n, int kind) {
 /// A direction and, for integers, now and then a bit range.
 template <class Key>
 struct RandomOrder {
+  RandomOrder() = default;
   explicit RandomOrder(Job& job) : descending(job.random() % 2 == 0) {
     if (!std::is_integral_v<Key> || job.random() % 3 != 0) return;
     begin = static_cast<int>(job.random() % width);
@@ -68,7 +69,7 @@ struct RandomOrder {
   }
 
   static constexpr int width = 8 * sizeof(Key);
-  bool descending;
+  bool descending = false;
   int begin = 0, end = width;
 };
 

@@ -38,7 +38,7 @@
 #endif
 
 // Goes before a CASK_HOST_DEVICE template that, for some arguments, only the host can run.
-#if defined(__NVCC__)
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define CASK_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else
 #define CASK_EITHER_SIDE

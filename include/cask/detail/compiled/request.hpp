@@ -11,7 +11,7 @@ struct ItemType {
   enum Kind : std::uint8_t { boolean, unsigned_integer, signed_integer, ieee_float, brain_float };
 
   Kind kind = unsigned_integer;
-  std::uint8_t bytes = 1;
+  std::uint8_t bytes = 0;  // an output of that width is not written
 
   [[nodiscard]] CASK_HOST_DEVICE constexpr bool is_float() const { return kind >= ieee_float; }
   constexpr bool operator==(const ItemType& other) const { return kind == other.kind && bytes == other.bytes; }

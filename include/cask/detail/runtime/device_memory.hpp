@@ -4,6 +4,7 @@
 
 #include <cask/detail/runtime/context.hpp>
 #include <cstdint>
+#include <initializer_list>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {

@@ -73,8 +73,9 @@ class Steps {
 
   /// For a kernel whose blocks loop over the work: launches as many as the device holds, or fewer.
   template <class Kernel>
-  void launch_resident(const Kernel& kernel, Index most_blocks) {
-    if (live_ && most_blocks > 0) launch(kernel, smaller(most_blocks, full_grid<Kernel>(call_)));
+  void launch_resident(const Kernel& kernel, Index most_blocks,
+                       std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
+    if (live_ && most_blocks > 0) launch(kernel, smaller(most_blocks, full_grid<Kernel>(call_)), shared_bytes);
   }
 
   [[nodiscard]] const DeviceFacts& device() const { return device_; }

@@ -34,12 +34,8 @@ struct GatheredPart {
 
  private:
   [[nodiscard]] CASK_DEVICE Index place_of(Index i) const {
-    Index low = segments.begin, high = segments.end;
-    while (high - low > 1) {
-      const Index middle = (low + high) >> 1;
-      (whole.offsets[middle] <= i ? low : high) = middle;
-    }
-    return static_cast<Index>(read(whole.begins, low)) + (i - whole.offsets[low]);
+    const Index k = first_failing(segments.begin + 1, segments.end, [&](Index j) { return whole.offsets[j] <= i; }) - 1;
+    return static_cast<Index>(read(whole.begins, k)) + (i - whole.offsets[k]);
   }
 };
 

@@ -56,12 +56,8 @@ struct RunsOfSegments {
 
  private:
   [[nodiscard]] CASK_DEVICE bool is_start(Index item, Span segments) const {
-    while (segments.begin < segments.end) {
-      const Index middle = (segments.begin + segments.end) >> 1, start = bounds[middle];
-      if (start == item) return true;
-      segments = start < item ? Span{middle + 1, segments.end} : Span{segments.begin, middle};
-    }
-    return false;
+    const Index k = first_failing(segments.begin, segments.end, [&](Index j) { return bounds[j] < item; });
+    return k < segments.end && bounds[k] == item;
   }
 };
 

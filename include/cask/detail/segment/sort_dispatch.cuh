@@ -43,10 +43,9 @@ void sort_segments(Steps& steps, Sorter& sorter, const Spans& spans, const Exten
     lists.by_length[i] = {limits[i + 1],
                           {{most}, 1, 0, steps.take<Piece>(most), nullptr, i == LongSegments::classes - 1}};
   }
-  Word* counters = nullptr;
-  auto plan = sorter.plan_radix_sort(lists.by_length[2].pieces, LongSegments::classes, &counters);
-  for (int i = 0; i < LongSegments::classes && counters != nullptr; ++i)
-    lists.by_length[i].pieces.listed = counters + i;
+  auto plan = sorter.plan_radix_sort(lists.by_length[2].pieces);
+  for (int i = 0; i < LongSegments::classes && plan.progress != nullptr; ++i)
+    lists.by_length[i].pieces.listed = plan.progress->listed + i;
   plan.pieces = lists.by_length[2].pieces;
   lists.tile_items = plan.tile_items;
   lists.most_tiles = plan.most_tiles;

@@ -12,6 +12,36 @@ template <bool WholeWarps>
 struct Block {
   unsigned thread, threads;
 
+  /// Every thread gets the total. This and scan() need no identity, and `totals` may serve the next at once.
+  template <class Monoid, class Value>
+  CASK_DEVICE Value reduce(const Monoid& monoid, const Value& value, Value* totals) const {
+    if constexpr (!WholeWarps) {
+      return join_warps<false>(monoid, through(monoid, value, lanes()), totals).total;
+    } else {
+      return join_warps<false>(monoid, warp_reduce(monoid, value, lane()), totals).total;
+    }
+  }
+
+  /// If `Inclusive`, `before` includes the thread's own value; if not, that of thread 0 means nothing.
+  template <bool Inclusive, class Monoid, class Value>
+  CASK_DEVICE Scanned<Value> scan(const Monoid& monoid, const Value& value, Value* totals) const {
+    const Value in_warp = through(monoid, value, lanes());
+    Value own = in_warp;
+    if constexpr (!Inclusive && is_integer_sum<Monoid, Value>) {
+      own = static_cast<Value>(static_cast<Word>(in_warp) - static_cast<Word>(value));
+    } else if constexpr (!Inclusive) {
+      own = shuffle_up(in_warp, 1, mask());
+    }
+    const Scanned<Value> earlier = join_warps<true>(monoid, in_warp, totals);
+    const bool has_own = Inclusive || is_integer_sum<Monoid, Value> || lane() > 0;
+    if (warp() > 0) own = has_own ? monoid(earlier.before, own) : earlier.before;
+    return {own, earlier.total};
+  }
+
+ private:
+  template <class Monoid, class Value>
+  static constexpr bool is_integer_sum = std::is_integral_v<Value> && std::is_same_v<Monoid, Addition<Value>>;
+
   [[nodiscard]] CASK_DEVICE int lane() const { return static_cast<int>(thread % warp_size); }
   [[nodiscard]] CASK_DEVICE int warp() const { return static_cast<int>(thread / warp_size); }
   [[nodiscard]] CASK_DEVICE int warps() const { return static_cast<int>((threads + warp_size - 1) / warp_size); }
@@ -20,48 +50,54 @@ struct Block {
   }
   [[nodiscard]] CASK_DEVICE unsigned mask() const { return all_lanes >> (warp_size - lanes()); }
 
-  /// Every thread gets the total. This and scan() need no identity, and `totals` may serve the next at once.
+  /// Gives each of the first `count` lanes the total through itself.
   template <class Monoid, class Value>
-  CASK_DEVICE Value reduce(const Monoid& monoid, const Value& value, Value* totals) const {
+  CASK_DEVICE Value through(const Monoid& monoid, Value value, int count) const {
     if constexpr (WholeWarps) {
-      join_warps(monoid, warp_reduce(monoid, value, lane()), totals);
+      return scan_through(monoid, value, lane(), count);
     } else {
-      join_warps(monoid, scan_through(monoid, value, lane(), lanes(), mask()), totals);
+      // Unrolled, it would take registers from the usual case.
+      CASK_NO_UNROLL
+      for (int distance = 1; distance < count; distance *= 2) {
+        const Value earlier = shuffle_up(value, distance, mask());
+        if (lane() >= distance && lane() < count) value = monoid(earlier, value);
+      }
+      return value;
     }
-    return totals[0];
   }
 
-  /// If `Inclusive`, `before` includes the thread's own value; if not, that of thread 0 means nothing.
-  template <bool Inclusive, class Monoid, class Value>
-  CASK_DEVICE Scanned<Value> scan(const Monoid& monoid, const Value& value, Value* totals) const {
-    const Value through = scan_through(monoid, value, lane(), lanes(), mask());
-    Value own = through;
-    if constexpr (!Inclusive && std::is_integral_v<Value> && std::is_same_v<Monoid, Addition<Value>>) {
-      own = static_cast<Value>(static_cast<Word>(through) - static_cast<Word>(value));
-    } else if constexpr (!Inclusive) {
-      own = shuffle_up(through, 1, mask());
+  /// From the total in each warp's last lane, finds the block's and, if `Scans`, what comes before any warp but the
+  /// first.
+  template <bool Scans, class Monoid, class Value>
+  CASK_DEVICE Scanned<Value> join_warps(const Monoid& monoid, const Value& warp_total, Value* totals) const {
+    constexpr bool is_word_sum = is_integer_sum<Monoid, Value> && sizeof(Value) <= 4;
+    if constexpr (WholeWarps && is_word_sum) {  // each warp adds them up in one instruction
+      if (lane() == warp_size - 1) totals[warp()] = warp_total;
+      __syncthreads();
+      const Value seen = lane() < warps() ? totals[lane()] : Value{0};
+      __syncthreads();
+      return {Scans ? warp_reduce(monoid, lane() < warp() ? seen : Value{0}) : seen, warp_reduce(monoid, seen)};
+    } else {
+      return join_in_first_warp(monoid, warp_total, totals);
     }
-    join_warps(monoid, through, totals);
-    if (warp() > 0) own = !Inclusive && lane() == 0 ? totals[warp()] : monoid(totals[warp()], own);
-    return {own, totals[0]};
   }
 
- private:
-  /// From the total in each warp's last lane, leaves in a warp's place what comes before it, and in the first place the
-  /// block's total. Until the first barrier a warp writes only a place that it alone reads.
+  /// Leaves in a warp's place what comes before it, and in the first place the block's total. Until the first barrier a
+  /// warp writes only a place that it alone reads.
   template <class Monoid, class Value>
-  CASK_DEVICE void join_warps(const Monoid& monoid, const Value& warp_total, Value* totals) const {
+  CASK_DEVICE Scanned<Value> join_in_first_warp(const Monoid& monoid, const Value& warp_total, Value* totals) const {
     __syncwarp(mask());
     if (lane() == lanes() - 1 && warp() > 0) totals[warp()] = warp_total;
     __syncthreads();
     if (warp() == 0) {
       Value value = shuffle_from(warp_total, lanes() - 1, mask());
       if (lane() > 0 && lane() < warps()) value = totals[lane()];
-      value = scan_through(monoid, value, lane(), warps(), mask());
+      value = through(monoid, value, warps());
       __syncwarp(mask());
       if (lane() < warps()) totals[lane() + 1 == warps() ? 0 : lane() + 1] = value;
     }
     __syncthreads();
+    return {totals[warp()], totals[0]};
   }
 };
 

@@ -119,6 +119,51 @@ CASK_DEVICE void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] u
 #endif
 }
 
+/// Bytes that are copied as one, and past the L1 cache.
+struct alignas(16) Sixteen {
+  unsigned words[4];
+};
+
+/// Starts to copy one item from device memory to shared memory. The thread must then call await_copies().
+template <class T>
+CASK_DEVICE void copy_to_shared(T* to, const T* from) {
+#if CASK_ARCH >= 800
+  if constexpr (std::is_same_v<T, Sixteen>) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
+                 "l"(__cvta_generic_to_global(from)));
+  } else if constexpr (sizeof(T) == alignof(T) && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(__cvta_generic_to_global(from)),
+                 "n"(sizeof(T)));
+  } else {
+    *to = *from;
+  }
+#else
+  *to = *from;
+#endif
+}
+
+CASK_DEVICE void await_copies() {
+#if CASK_ARCH >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// Byte `index` of a word, counted from the lowest.
+CASK_DEVICE unsigned byte_of(std::uint32_t word, int index) {
+#if CASK_ARCH > 0
+  unsigned byte;
+  asm("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(word), "r"(0x4440 + index));
+  return byte;
+#else
+  return word >> (8 * index) & 0xffU;
+#endif
+}
+
+CASK_DEVICE unsigned byte_of(std::uint64_t word, int index) {
+  return byte_of(static_cast<std::uint32_t>(index < 4 ? word : word >> 32), index & 3);
+}
+
 /// Whether memory that a kernel has touched is worth a place in the caches.
 enum class Reuse : unsigned char { likely, none };
 
@@ -236,6 +281,28 @@ CASK_DEVICE unsigned warp_add(unsigned value) {
 #else
   for (int distance = 1; distance < warp_size; distance *= 2) value += __shfl_xor_sync(all_lanes, value, distance);
   return value;
+#endif
+}
+
+/// Adds the 32-bit number of the lane `distance` below, if there is one.
+template <class T>
+CASK_DEVICE T add_from_below(T value, int distance, [[maybe_unused]] int lane) {
+  auto bits = from_bytes<unsigned>(&value);
+#if CASK_ARCH > 0
+  if constexpr (std::is_integral_v<T>) {
+    asm volatile("{ .reg .u32 r; .reg .pred p; shfl.sync.up.b32 r|p, %0, %1, 0, -1; @p add.u32 %0, r, %0; }"
+                 : "+r"(bits)
+                 : "r"(distance));
+  } else {
+    asm volatile("{ .reg .f32 r; .reg .pred p; shfl.sync.up.b32 r|p, %0, %1, 0, -1; @p add.f32 %0, r, %0; }"
+                 : "+r"(bits)
+                 : "r"(distance));
+  }
+  return from_bytes<T>(&bits);
+#else
+  const unsigned below = __shfl_up_sync(all_lanes, bits, distance);
+  if (lane < distance) return value;
+  return std::is_integral_v<T> ? static_cast<T>(below + bits) : from_bytes<T>(&below) + value;
 #endif
 }
 

@@ -1,10 +1,24 @@
-// Searches of sorted data in device memory, in few trips to it.
+// Searches of sorted data: by one thread, or by a warp in few trips to memory.
 #pragma once
 
 #include <cask/detail/simt/chunk.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
+
+/// One thread's search for the first index in [low, high) at which `test` fails; `high` if there is none.
+template <class Integer, class Test>
+CASK_DEVICE Integer first_failing(Integer low, Integer high, Test test) {
+  while (low < high) {
+    const Integer middle = (low + high) >> 1;
+    if (test(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
 
 /// A search by a whole warp for the first index in a range at which a test fails. Each round narrows the range 32
 /// times. If the test is not monotonic it still ends, somewhere in the range.

@@ -99,12 +99,16 @@ struct Scanned {
 
 /// Gives each of the first `lanes` lanes the total through itself. It needs no identity.
 template <class Monoid, class Value>
-CASK_DEVICE Value scan_through(const Monoid& monoid, Value value, int lane, int lanes, unsigned mask = all_lanes) {
+CASK_DEVICE Value scan_through(const Monoid& monoid, Value value, int lane, int lanes) {
   CASK_UNROLL
   for (int distance = 1; distance < warp_size; distance *= 2) {
     if (distance >= lanes) break;
-    const Value earlier = shuffle_up(value, distance, mask);
-    if (lane >= distance && lane < lanes) value = monoid(earlier, value);
+    if constexpr (std::is_same_v<Monoid, Addition<Value>> && sizeof(Value) == 4) {
+      value = add_from_below(value, distance, lane);
+    } else {
+      const Value earlier = shuffle_up(value, distance);
+      if (lane >= distance && lane < lanes) value = monoid(earlier, value);
+    }
   }
   return value;
 }

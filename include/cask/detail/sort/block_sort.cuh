@@ -217,6 +217,7 @@ struct PieceSortKernel {
     const Index count = pieces.size();
     for (Index i = blockIdx.x; i < count; i += gridDim.x) {
       const Piece piece = pieces[i];
+      if (piece.length == 0) continue;
       if (columns.values != nullptr && thread_index() == 0 && piece.length > 64) {
         prefetch_items(columns.values, piece.begin, static_cast<int>(piece.length));
       }

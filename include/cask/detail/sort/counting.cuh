@@ -2,6 +2,7 @@
 // keys, and then adds up the counts of all to learn where its own go.
 #pragma once
 
+#include <cask/detail/simt/search.cuh>
 #include <cask/detail/simt/state.cuh>
 #include <cask/detail/sort/digit_ranks.cuh>
 
@@ -173,16 +174,8 @@ struct FindOffset {
   OutOffsets out_offsets;
 
   CASK_DEVICE void operator()(Index bucket) const {
-    Index low = 0;
-    for (Index high = read_count(count); low < high;) {
-      const Index middle = (low + high) >> 1;
-      if (static_cast<Index>(sorted[middle]) < bucket) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    write(out_offsets, bucket, low);
+    const auto is_below = [&](Index i) { return static_cast<Index>(sorted[i]) < bucket; };
+    write(out_offsets, bucket, first_failing<Index>(0, read_count(count), is_below));
   }
 };
 

@@ -30,7 +30,7 @@ cudaError_t radix_sort(const char* name, const Arrays& arrays, const Count& coun
     Invocation call(name, options);
     const auto order = checked_order<key_t<Arrays>>(call, direction);
     return detail::sort(call, arrays, count, [&](Steps& steps, const auto& plain, const Extent& n) {
-      sort_numbers<key_t<Arrays>>(steps, make_sorter(steps, order, plain, n), ordering_of(direction));
+      make_sorter(steps, order, plain, n).sort_whole();
     });
   } else {
     return cudaErrorInvalidValue;

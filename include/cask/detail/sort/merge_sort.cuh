@@ -12,15 +12,8 @@ template <class Order, class Entry, int N>
 CASK_DEVICE void merge_runs(const Order& order, const Entry* entries, int begin, int middle, int end, int first,
                             Array<Entry, N>& own) {
   if (first >= end) return;
-  int left = larger(begin, first - (end - middle));
-  for (int high = smaller(middle, first); left < high;) {
-    const int probe = (left + high) / 2;
-    if (order.less(entries[probe], entries[middle + first - 1 - probe])) {
-      left = probe + 1;
-    } else {
-      high = probe;
-    }
-  }
+  int left = first_failing(larger(begin, first - (end - middle)), smaller(middle, first),
+                           [&](int i) { return order.less(entries[i], entries[middle + first - 1 - i]); });
   int right = middle + first - left;
   Entry from_left = entries[smaller(left, end - 1)], from_right = entries[smaller(right, end - 1)];
   CASK_UNROLL

@@ -1,4 +1,4 @@
-// Sorting in registers: within a thread, and across a group of lanes.
+// Sorting networks: within a thread, across a group of lanes, and in shared memory.
 #pragma once
 
 #include <cask/detail/simt/warp.cuh>
@@ -23,7 +23,7 @@ CASK_DEVICE void put_in_order(T& low, T& high) {
   high = keep(true, a, b);
 }
 
-/// Batcher's odd-even network, for a power of two of items.
+/// Batcher's odd-even network, for up to 16 items.
 template <class T, int N>
 CASK_DEVICE void sort_in_thread(Array<T, N>& items) {
   constexpr int levels = N <= 2 ? 1 : N <= 4 ? 2 : N <= 8 ? 3 : 4;
@@ -67,6 +67,21 @@ CASK_DEVICE void sort_in_lanes(Array<T, N>& items, int lanes) {
       for (int i = 0; i < N; ++i) {
         if ((i & distance) == 0) put_in_order(items[i], items[i + distance]);
       }
+    }
+  }
+}
+
+/// A bitonic sort by a whole block. Every step puts the lesser item first, so items past `length` need not exist.
+/// Ends with a barrier.
+template <int Threads, class T>
+CASK_DEVICE void sort_in_shared(T* items, int length) {
+  for (int size = 2; size < 2 * length; size *= 2) {
+    for (int distance = size / 2; distance > 0; distance /= 2) {
+      for (int pair = thread_index(); pair + (pair & -distance) < length; pair += Threads) {
+        const int low = pair + (pair & -distance), high = low ^ (distance == size / 2 ? size - 1 : distance);
+        if (high < length) put_in_order(items[low], items[high]);
+      }
+      __syncthreads();
     }
   }
 }

@@ -70,6 +70,27 @@ struct RadixOrder {
     }
   }
 
+  /// Whether other keys have this one's code, although all bits count: -0 and NaN.
+  [[nodiscard]] CASK_DEVICE bool is_special([[maybe_unused]] Bits key) const {
+    if constexpr (Floating) {
+      return key == sign || (key & ~sign) > infinity;
+    } else {
+      return false;
+    }
+  }
+
+  /// The code of a key that is not special, in fewer steps.
+  [[nodiscard]] CASK_DEVICE Code plain_code(Bits key) const { return Floating ? mirrored(key) ^ flip : code(key); }
+
+  /// The inverse of plain_code, where all bits count.
+  [[nodiscard]] CASK_DEVICE Bits plain_key(Code code) const { return static_cast<Bits>(mirrored(code ^ flip)); }
+
+  /// Turns round the order of negative floats.
+  [[nodiscard]] CASK_DEVICE static Code mirrored(Code bits) {
+    const auto is_negative = !Floating ? 0 : static_cast<std::make_signed_t<Bits>>(bits) >> (8 * sizeof(Bits) - 1);
+    return bits ^ (static_cast<Code>(is_negative) & (sign - 1));
+  }
+
   /// The least code among four keys. Floats are compared as they are, which saves three codes.
   [[nodiscard]] CASK_DEVICE Code least_code(Bits a, Bits b, Bits c, Bits d) const {
     if constexpr (Floating && sizeof(Bits) == sizeof(float)) {

@@ -3,7 +3,7 @@
 
 #include <cask/detail/runtime/steps.cuh>
 #include <cask/detail/sort/merge_sort.cuh>
-#include <cask/detail/sort/radix_pass.cuh>
+#include <cask/detail/sort/radix_sort.cuh>
 #include <cask/detail/sort/sample_sort.cuh>
 #include <cask/detail/sort/top_k.cuh>
 
@@ -68,7 +68,7 @@ class Sorter {
     if (sampled == n) return sample_sort();
     steps_.measure_alternative([&] { of_first({sampled}).sample_sort(); });
     if constexpr (Order::is_radix) {
-      radix_sort(plan_radix_sort(Pieces::whole(items_)));
+      radix_sort(plan_radix_sort(Pieces::whole(items_)), true);
     } else {
       sort_by_merging(columns_, items_, {rest_in_outputs(), take_rest()},
                       [&](const auto& kernel, Index blocks) { steps_.launch(kernel, blocks); });
@@ -82,35 +82,13 @@ class Sorter {
     steps_.launch(kernel, smaller<Index>(pieces.most(), 1 << 20));
   }
 
-  /// Takes the scratch, and clears `more_words` besides, at `*more`.
-  RadixPlan<Key> plan_radix_sort(const Pieces& pieces, Index more_words = 0, Word** more = nullptr) {
-    constexpr int tile_items = RadixPassKernel<Columns>::tile_items;
-    const Index tiles = pieces.length == 0 ? items_.capacity / tile_items * first_item(pieces.most()) + pieces.most()
-                                           : pieces.most() * divide_up<Index>(pieces.length, tile_items);
-    const Index words =
-        more_words + most_passes + pieces.most() * static_cast<Index>(sizeof(PieceCounts<Key>) / sizeof(Word));
-    Word* const zeros = steps_.take<Word>(words);
-    clear(steps_, zeros, words);
-    const auto part = [&](Index offset) { return zeros == nullptr ? nullptr : zeros + offset; };
-    if (more != nullptr) *more = zeros;
-    tickets_ = part(more_words);
-    return {pieces,
-            tile_items,
-            tiles,
-            steps_.take<unsigned>(pieces.length == 0 ? tiles : 0),
-            reinterpret_cast<PieceCounts<Key>*>(part(more_words + most_passes)),
-            steps_.take<Word>(tiles * digit_values)};
+  RadixPlan<Key> plan_radix_sort(const Pieces& pieces) {
+    return detail::plan_radix_sort<Columns>(steps_, pieces, items_.capacity);
   }
 
-  void radix_sort(const RadixPlan<Key>& plan) {
-    if (plan.most_tiles == 0) return;
-    const unsigned digits = digits_to_launch();
-    RadixPassKernel<Columns> pass{columns_, plan,          {rest_in_outputs(), take_rest()}, tickets_, 0,
-                                  digits,   aliased_.any()};
-    steps_.launch_resident(RadixCountKernel<Order>{columns_.order, columns_.keys, plan}, plan.most_tiles);
-    for (; pass.digit < most_passes; ++pass.digit) {
-      if ((digits >> pass.digit & 1U) != 0) steps_.launch_resident(pass, plan.most_tiles);
-    }
+  void radix_sort(const RadixPlan<Key>& plan, bool whole = false) {
+    if (plan.most_tiles > 0)
+      sort_by_digits(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), whole);
   }
 
   /// Finds the first k of each row without sorting it, if k is small enough for that.
@@ -146,7 +124,6 @@ class Sorter {
   }
 
  private:
-  static constexpr int most_passes = 8;
   static constexpr Index longest_read_whole = 16 << 10;
   static constexpr Index one_row_each = Index{Tiles::most_tiles} * Tiles::threads,
                          longest_in_small_tiles = 2 * one_row_each;
@@ -170,15 +147,6 @@ class Sorter {
     };
     return {array(static_cast<Key*>(nullptr), columns_.out_keys, columns_.wants_keys),
             array(static_cast<Value*>(nullptr), columns_.out_values, true)};
-  }
-
-  /// Those with a bit that counts; at least one, and an even number if the sort is in place.
-  [[nodiscard]] unsigned digits_to_launch() const {
-    unsigned digits = 0;
-    for (unsigned i = 0; i < sizeof(Key); ++i)
-      digits |= (columns_.order.mask >> (i * digit_bits)) % digit_values != 0 ? 1U << i : 0;
-    if (digits == 0) digits = 1;
-    return aliased_.any() && __builtin_popcount(digits) % 2 != 0 ? digits | (digits + 1) : digits;
   }
 
   /// Enough buckets that each has room for `slack` times their average size, and more if multiprocessors would idle.
@@ -219,7 +187,6 @@ class Sorter {
   Columns columns_;
   Extent items_;
   Aliased aliased_;
-  Word* tickets_ = nullptr;
 };
 
 }  // namespace CASK_BUILD

@@ -1,4 +1,4 @@
-// A plain stand-in for CUB's stable merge sort, which works in place.
+// A plain stand-in for CUB's stable merge sort.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,13 @@
 namespace cub {
 
 struct DeviceMergeSort {
+  template <class Key, class Less>
+  static cudaError_t StableSortKeysCopy(void* temp, std::size_t& bytes, const Key* keys, Key* out, int n, Less less,
+                                        cudaStream_t stream) {
+    if (temp != nullptr) cudaMemcpyAsync(out, keys, n * sizeof(Key), cudaMemcpyDefault, stream);
+    return StableSortKeys(temp, bytes, out, n, less, stream);
+  }
+
   template <class Key, class Less>
   static cudaError_t StableSortKeys(void* temp, std::size_t& bytes, Key* keys, int n, Less less, cudaStream_t stream) {
     return StableSortPairs(temp, bytes, keys, keys, n, less, stream);

@@ -1,0 +1,54 @@
+// The look-back of a radix pass. For each tile and digit value there is a word: a count, below a tag that steps once
+// for the tile's own count and once more for its prefix. So one pass's words need no clearing for the next. Each thread
+// stands for the digit value that is its index.
+#pragma once
+
+#include <cask/detail/sort/digit_ranks.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+struct DigitStates {
+  Word* words;  // zero before the first pass
+
+  /// `turn` counts the passes that the tile has had.
+  CASK_DEVICE void publish(Index tile, int turn, bool is_prefix, Index count) const {
+    store_relaxed(word_of(tile), static_cast<Word>(2 * turn + (is_prefix ? 2 : 1)) << tag_shift | count);
+  }
+
+  /// The total of the tiles from `first`, which publishes only its prefix, to the one before `tile`.
+  [[nodiscard]] CASK_DEVICE Index sum_before(Index tile, Index first, int turn) const {
+    const int reach = static_cast<int>(smaller<Index>(tile - first, 1 << 20));
+    // A piece's first tiles start together, and have far to look. Later ones would only crowd the L2 cache.
+    return reach < 300 ? look_back<8>(word_of(tile), reach, turn) : look_back<2>(word_of(tile), reach, turn);
+  }
+
+ private:
+  static constexpr int tag_shift = 56;
+
+  [[nodiscard]] CASK_DEVICE Word* word_of(Index tile) const { return words + tile * digit_values + thread_index(); }
+
+  template <int AtOnce>
+  CASK_DEVICE static Index look_back(Word* own, int reach, int turn) {
+    Word sum = 0;
+    for (int back = 1;;) {
+      Word states[AtOnce];
+      CASK_UNROLL
+      for (int i = 0; i < AtOnce; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
+      CASK_UNROLL
+      for (const Word state : states) {
+        const int steps = static_cast<int>(state >> tag_shift) - 2 * turn;
+        if (steps <= 0) {
+          back_off();
+          break;
+        }
+        sum += state % (Word{1} << tag_shift);
+        if (steps == 2) return static_cast<Index>(sum);
+        ++back;
+      }
+    }
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
