@@ -1,7 +1,7 @@
 set(CASK_NEWEST_CCCL "" CACHE PATH "The include directory of a CCCL newer than the toolkit's, as a second baseline")
 
 file(GLOB calls CONFIGURE_DEPENDS calls/*.cu)
-cask_add_program(cask_bench main.cpp measure.cpp rows.cpp data.cu ${calls})
+cask_add_program(cask_bench main.cpp crossover.cpp measure.cpp rows.cpp data.cu ${calls})
 
 # Two releases of CCCL cannot share a binary, so each gets a shared library that hides all but one function.
 function(add_peers release)

@@ -51,6 +51,16 @@ std::string json_of(const Row& row, const Result& result, const Machine& machine
   return out.str();
 }
 
+std::string json_of(const std::vector<Crossover>& crossovers) {
+  std::ostringstream out;
+  const char* separator = "";
+  for (const Crossover& each : crossovers) {
+    out << std::exchange(separator, ",") << R"({"call": ")" << each.call << R"(", "on_device": )" << each.on_device
+        << R"(, "with_copies": )" << each.with_copies << "}";
+  }
+  return out.str();
+}
+
 Table all_contenders() {
   Table table;
   add_cask_reductions(table);
@@ -104,7 +114,8 @@ int run(const std::regex& filter, const std::string& json_path) {
     std::ofstream file(json_path);
     file << R"({"gpu": ")" << machine.gpu << R"(", "cuda": )" << CUDART_VERSION << R"(, "launch_us": )"
          << machine.launch_us << R"(, "copy_gb_per_s": )" << machine.copy_bytes_per_us / 1000 << R"(, "overhead_ns": )"
-         << machine.overhead_ns << R"(, "rows": [)" << json << "\n]}\n";
+         << machine.overhead_ns << R"(, "crossovers": [)" << json_of(measure_crossovers(table, stream))
+         << R"(], "rows": [)" << json << "\n]}\n";
     if (!file.flush()) throw std::runtime_error("cannot write " + json_path);
   }
   return failures == 0 ? 0 : 1;

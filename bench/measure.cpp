@@ -1,25 +1,9 @@
 #include "measure.hpp"
 
-#include <memory>
-
 #include "timing.hpp"
 
 namespace bench {
 namespace {
-
-/// Device memory for one row.
-class Arena {
- public:
-  Memory take(std::size_t bytes) {
-    void* memory = nullptr;
-    must(cudaMalloc(&memory, bytes + 16));
-    owned_.emplace_back(memory, cudaFree);
-    return {memory};
-  }
-
- private:
-  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> owned_;
-};
 
 Problem make_inputs(const Row& row, Arena& arena, cudaStream_t stream) {
   Problem problem;

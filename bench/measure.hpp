@@ -2,10 +2,26 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "row.hpp"
+#include "timing.hpp"
 
 namespace bench {
+
+/// Device memory for one row.
+class Arena {
+ public:
+  Memory take(std::size_t bytes) {
+    void* memory = nullptr;
+    must(cudaMalloc(&memory, bytes + 16));
+    owned_.emplace_back(memory, cudaFree);
+    return {memory};
+  }
+
+ private:
+  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> owned_;
+};
 
 struct Pair {
   double cask = 0, cub = 0;  // microseconds; 0 where it was not timed
@@ -27,5 +43,13 @@ Result measure(const Row& row, const Table& table, cudaStream_t stream);
 double copy_speed(cudaStream_t stream);
 
 double overhead_ns(cudaStream_t stream);
+
+/// The least power of two of items from which the GPU wins; 0 if it does not by 2^22.
+struct Crossover {
+  std::string call;
+  Index on_device = 0, with_copies = 0;
+};
+
+std::vector<Crossover> measure_crossovers(const Table& table, cudaStream_t stream);
 
 }  // namespace bench

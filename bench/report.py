@@ -39,7 +39,8 @@ CHARTED = [
     ("FlaggedSelect", "50% kept", 2**28),
     ("RadixSortPairs u32", "uniform", 2**13),
     ("RadixSortPairs u32", "uniform", 2**20),
-    ("RadixSortPairs u32", "uniform", 2**28),
+    ("RadixSort u32", "uniform", 2**28),
+    ("RadixSortPairs u64", "uniform", 2**28),
     ("SegmentSum", "all 131,072", 2**26),
     ("SegmentSum", "power law", 2**26),
     ("SegmentSort", "0 to 256", 2**26),
@@ -104,6 +105,14 @@ def figures(results: Row, python: Row) -> str:
             [title(row), size(row["n"]), name, f"{time:.1f}", ratio([row["burst_us"][0], time])]
             for row in rows
             for name, time in row["others_us"].items()
+        ),
+    )
+    text += "\n## Against one CPU core\n\nThe least power of two of items from which a call and its wait are the faster.\n\n"
+    text += table(
+        ["call", "data on the GPU", "data copied there and back"],
+        (
+            [row["call"], *(size(row[key]) if row[key] else "not by 4M" for key in ("on_device", "with_copies"))]
+            for row in results["crossovers"]
         ),
     )
     text += (

@@ -156,10 +156,12 @@ void Call::bounds(nb::handle low, nb::handle high) {
     std::int64_t whole = 0;
     if (!nb::try_cast(given, bound->real)) refuse(PyExc_TypeError, "range", "must be two numbers");
     bound->type = {ItemType::ieee_float, 8};
-    if (PyIndex_Check(given.ptr()) == 0) continue;
-    if (nb::try_cast(given, bound->integer)) {
+    const nb::object integer = nb::steal(PyNumber_Index(given.ptr()));
+    if (!integer.is_valid()) {
+      PyErr_Clear();
+    } else if (nb::try_cast(integer, bound->integer)) {
       bound->type.kind = ItemType::unsigned_integer;
-    } else if (nb::try_cast(given, whole)) {
+    } else if (nb::try_cast(integer, whole)) {
       *bound = {{ItemType::signed_integer, 8}, static_cast<std::uint64_t>(whole), bound->real};
     }
   }

@@ -15,13 +15,26 @@ command -v cmake >/dev/null || missing+=(cmake)
 if [ "$1" = simulator ]; then
   "${CXX:-c++}" -print-file-name=libboost_context.so 2>/dev/null | grep -q / || missing+=(libboost-context-dev)
 fi
-if [ "${2:-}" = tests ]; then has_header gtest/gtest.h || missing+=(libgtest-dev); fi
-[ ${#missing[@]} -eq 0 ] && exit 0
+if [ "${2:-}" = tests ]; then
+  has_header gtest/gtest.h || missing+=(libgtest-dev)
+  python3 -c 'import os, sysconfig; assert os.path.exists(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    missing+=(python3-dev)
+  python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
+fi
 
 as_root=()
 [ "$(id -u)" -eq 0 ] || as_root=(sudo -n)
-echo "Installing ${missing[*]}"
-if ! { "${as_root[@]}" apt-get update && "${as_root[@]}" apt-get install -y "${missing[@]}"; } >/dev/null 2>&1; then
-  echo "cask: cannot install ${missing[*]} (Debian's names); install them and try again." >&2
-  exit 1
+if [ ${#missing[@]} -gt 0 ]; then
+  echo "Installing ${missing[*]}"
+  if ! { "${as_root[@]}" apt-get update && "${as_root[@]}" apt-get install -y "${missing[@]}"; } >/dev/null 2>&1; then
+    echo "cask: cannot install ${missing[*]} (Debian's names); install them and try again." >&2
+    exit 1
+  fi
+fi
+
+# The Makefile puts build/python on the module path.
+if [ "${2:-}" = tests ]; then
+  for module in nanobind pytest numpy; do
+    python3 -c "import $module" 2>/dev/null || python3 -m pip install -q --target "$(dirname "$0")/../build/python" $module
+  done
 fi

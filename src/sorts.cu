@@ -6,21 +6,37 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+/// Marks a place in scratch that the sort has not written. No value of 1 or 2 bytes widens to it.
+constexpr u32 unwritten = 1U << 31;
+
+struct Unwritten {
+  CASK_DEVICE u32 operator()(Index) const { return unwritten; }
+};
+
+template <class Value>
+struct CopyIfWritten {
+  const Value* in;
+  Erased<Value> out;
+
+  CASK_DEVICE void operator()(Index i) const {
+    if (in[i] != unwritten) write(out, i, in[i]);
+  }
+};
+
 /// The kernels take values and indices of 4 or 8 bytes. Narrower ones pass through scratch.
 template <class Key, class OutKeys, class Values, class Value, class Body>
 void with_plain_values(Steps& steps, const SortArrays<const Key*, OutKeys, Values, Erased<Value>>& arrays,
                        [[maybe_unused]] const Extent& items, const Extent& written, Index scale, Body body) {
   const bool narrow = arrays.out_values.array.type.bytes < sizeof(Value);
-  // The output is copied too, since a segmented sort writes only parts of it.
   Value* const out =
-      narrow ? scratch_copy(steps, arrays.out_values, written, scale) : as<Value*>(arrays.out_values.array);
+      narrow ? scratch_copy(steps, Generated<Value, Unwritten>{}, written, scale) : as<Value*>(arrays.out_values.array);
   if constexpr (std::is_same_v<Values, OwnIndices>) {
     body(sort_arrays(arrays.keys, arrays.out_keys, OwnIndices{}, out));
   } else {
     const Value* const in = narrow ? scratch_copy(steps, arrays.values, items) : as<const Value*>(arrays.values.array);
     body(sort_arrays(arrays.keys, arrays.out_keys, in, out));
   }
-  if (narrow) for_each(steps, written, CopyItem<const Value*, Erased<Value>>{out, arrays.out_values}, scale);
+  if (narrow) for_each(steps, written, CopyIfWritten<Value>{out, arrays.out_values}, scale);
 }
 
 namespace {

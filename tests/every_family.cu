@@ -1,7 +1,24 @@
 // One call of each engine, for the builds that are only compiled: other toolkits, architectures and options.
 #include <cask_algorithm.cuh>
 
+__global__ void use_the_block(int* items, cask::GridResult<float> result) {
+  items[threadIdx.x] = cask::BlockExclusiveSum(items[threadIdx.x]);
+  cask::GridReduce(result, 1);
+}
+
+#if defined(CASK_DEVICE_CALLS)
+__global__ void call_from_a_kernel(const float* in, float* out, const int* keys, int* count, int n,
+                                   cask::Options options) {
+  cask::Max(in, out, n, options);
+  cask::InclusiveSumByKey(keys, in, out, n, options);
+  cask::FlaggedSelect(in, keys, out, count, n, options);
+  cask::SegmentSum(in, out, cask::Rows(3), n, options);
+  cask::RadixSort(in, out, n, cask::descending, options);
+}
+#endif
+
 void call_every_family(const float* in, float* out, const int* keys, int* integers, std::int64_t n) {
+  cask::Sum(in, cask::HostResult<double>(), n);
   cask::ArgMax(in, out, integers, n);
   cask::TransformReduce(in, out, n, cask::Plus{}, [] __device__(float x) { return x * x; }, 0);
   cask::InclusiveSumByKey(keys, in, out, n);
@@ -11,8 +28,9 @@ void call_every_family(const float* in, float* out, const int* keys, int* intege
   cask::SegmentExclusiveSum(in, out, cask::Ranges(keys, keys), n);
   cask::SegmentArgSort(in, integers, n, keys, n);
   cask::Histogram(keys, integers, n, 10, 0, 100);
+  cask::GridReduce(out, 1, [=](cask::GridResult<float> result) { use_the_block<<<1, 32>>>(integers, result); });
 #if !defined(QUICK)  // the slowest to compile
-  cask::ArgSort(in, integers, n);
+  cask::RadixSort(in, out, n);
   cask::MergeSort(in, out, n, [] __device__(float a, float b) { return a < b; });
 #endif
 }

@@ -7,6 +7,7 @@ namespace bench {
 
 void add_cask_reductions(Table& table) {
   BENCH_CALL("Sum f32", Sum, p.items.in<float>(), p.first_out.out<float>(), p.n);
+  BENCH_CALL("Sum u32", Sum, p.items.in<u32>(), p.first_out.out<u32>(), p.n);
   BENCH_CALL("Sum f64", Sum, p.items.in<double>(), p.first_out.out<double>(), p.n);
   BENCH_CALL("Max f32", Max, p.items.in<float>(), p.first_out.out<float>(), p.n);
   BENCH_CALL("Max f64", Max, p.items.in<double>(), p.first_out.out<double>(), p.n);

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from . import _core
+from ._types import at_least
 
 
 class PoolUsage(NamedTuple):
@@ -26,4 +27,4 @@ def trim_pool() -> None:
 
 def set_pool_limit(size: int) -> None:
     """Set the most idle scratch that is kept, in bytes."""
-    _core.set_pool_limit(size)
+    _core.set_pool_limit(at_least(0, "size", size))

@@ -13,7 +13,7 @@ def cumsum(
     call = Call("cumsum", "x", x)
     call.along(axis)
     result = call.sums(out, (call.size,) if axis is None else call.shape, dtype)
-    call.run(_SUMS[exclusive])
+    call.run(_SUMS[bool(exclusive)])
     return result
 
 
@@ -43,5 +43,5 @@ def segment_cumsum(
     call = Call("segment_cumsum", "x", x)
     call.segments(offsets)
     result = call.sums(out, call.shape, dtype)
-    call.run(_SUMS[exclusive])
+    call.run(_SUMS[bool(exclusive)])
     return result

@@ -8,7 +8,7 @@ from ._types import Array, Pair, two
 
 
 def _finish(call: "Call[Array]", operation: Operation, wait: bool, *outputs: Any) -> Any:
-    count = call.run_counting(operation, wait)
+    count = call.run_counting(operation, bool(wait))
     if not wait:
         return (*outputs, count)
     return outputs[0][:count] if len(outputs) == 1 else tuple(output[:count] for output in outputs)

@@ -1,7 +1,7 @@
 """Sorts. All are stable, descending too; -0 equals +0; and NaN is larger than any number."""
 
 from ._core import Call, Operation
-from ._types import Array, Pair, Segments, two
+from ._types import Array, Pair, Segments, at_least, two
 
 
 def _shape_along(call: "Call[Array]", axis: int | None) -> tuple[int, ...]:
@@ -15,10 +15,9 @@ def _shape_in_segments(call: "Call[Array]", offsets: Segments[Array]) -> tuple[i
 
 
 def _top(call: "Call[Array]", leading: tuple[int, ...], k: int, largest: bool, out: Pair[Array] | None) -> Pair[Array]:
-    if k < 0:
-        raise ValueError(f"cask: k is {k}; it must not be negative")
+    k = at_least(0, "k", k)
     results = two(call, out, (*leading, k), "integers")
-    call.run(Operation.TOP_K, k, largest)
+    call.run(Operation.TOP_K, k, bool(largest))
     return results
 
 
@@ -26,7 +25,7 @@ def sort(x: Array, axis: int | None = -1, *, descending: bool = False, out: Arra
     """Return each row of `x` sorted, or with `axis=None` all of it. `out` may be `x`."""
     call = Call("sort", "x", x)
     result = call.output("out", out, _shape_along(call, axis), call.dtype)
-    call.run(Operation.SORT, 0, descending)
+    call.run(Operation.SORT, 0, bool(descending))
     return result
 
 
@@ -34,7 +33,7 @@ def argsort(x: Array, axis: int | None = -1, *, descending: bool = False, out: A
     """Return the indices that `sort` would take the items from."""
     call = Call("argsort", "x", x)
     result = call.second_output("out", out, _shape_along(call, axis), "integers")
-    call.run(Operation.ARG_SORT, 0, descending)
+    call.run(Operation.ARG_SORT, 0, bool(descending))
     return result
 
 
@@ -44,7 +43,7 @@ def sort_pairs(
     """Return the keys as `sort` would, and the values moved with them."""
     call = Call("sort_pairs", "keys", keys)
     results = two(call, out, _shape_along(call, axis), call.second("values", values))
-    call.run(Operation.SORT_PAIRS, 0, descending)
+    call.run(Operation.SORT_PAIRS, 0, bool(descending))
     return results
 
 
@@ -52,7 +51,7 @@ def segment_sort(x: Array, offsets: Segments[Array], *, descending: bool = False
     """Return `x` with each segment sorted. Places outside every segment are not written."""
     call = Call("segment_sort", "x", x)
     result = call.output("out", out, _shape_in_segments(call, offsets), call.dtype)
-    call.run(Operation.SORT, 0, descending)
+    call.run(Operation.SORT, 0, bool(descending))
     return result
 
 
@@ -60,7 +59,7 @@ def segment_argsort(x: Array, offsets: Segments[Array], *, descending: bool = Fa
     """Return the indices that `segment_sort` would take the items from, counted from each segment's start."""
     call = Call("segment_argsort", "x", x)
     result = call.second_output("out", out, _shape_in_segments(call, offsets), "integers")
-    call.run(Operation.ARG_SORT, 0, descending)
+    call.run(Operation.ARG_SORT, 0, bool(descending))
     return result
 
 
@@ -70,7 +69,7 @@ def segment_sort_pairs(
     """Return the keys as `segment_sort` would, and the values moved with them."""
     call = Call("segment_sort_pairs", "keys", keys)
     results = two(call, out, _shape_in_segments(call, offsets), call.second("values", values))
-    call.run(Operation.SORT_PAIRS, 0, descending)
+    call.run(Operation.SORT_PAIRS, 0, bool(descending))
     return results
 
 

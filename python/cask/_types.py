@@ -1,5 +1,6 @@
-"""The types in the calls' signatures, and outputs that come in pairs."""
+"""The types in the calls' signatures, and the checks of their plain arguments."""
 
+import operator
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from ._core import Call
@@ -14,6 +15,16 @@ class GpuArray(Protocol):
 Array = TypeVar("Array", bound=GpuArray)
 Pair = tuple[Array, Array]
 Segments: TypeAlias = Array | tuple[Array, Array]
+
+
+def at_least(least: int, name: str, number: int) -> int:
+    try:
+        whole = operator.index(number)
+    except TypeError:
+        raise TypeError(f"cask: {name} is {number!r}; it must be an integer") from None
+    if not least <= whole < 2**63:
+        raise ValueError(f"cask: {name} is {whole}; it must be at least {least}, and below 2**63")
+    return whole
 
 
 def both(out: Pair[Array] | None) -> tuple[Array | None, Array | None]:

@@ -84,6 +84,23 @@ TEST(Block, EveryCallSuitsEveryShapeOfBlockAndFollowsAnyOther) {
   }
 }
 
+struct MaximumThenSum {
+  int* out;
+
+  __device__ void operator()(unsigned thread) const {
+    const int largest = cask::BlockReduce(static_cast<int>(thread), cask::Maximum{});
+    out[thread] = largest + cask::BlockSum(1);
+  }
+};
+
+TEST(Block, CallsWithDifferentOperatorsFollowEachOther) {
+  const DeviceArray<int> out(256);
+  for (int round = 0; round < 12; ++round) {  // the simulator runs the warps in another order each time
+    ASSERT_OK(launch(1, 256, nullptr, MaximumThenSum{out.get()}));
+    EXPECT_EQ(out.read(), std::vector<int>(256, 255 + 256));
+  }
+}
+
 /// Each thread folds a stretch of the items.
 template <class T, class Op>
 struct FoldStretches {

@@ -135,6 +135,16 @@ TEST_P(Contract, ReportsTheFailureOfEachCudaCallAndLeaksNothing) {
   ASSERT_OK(cask::TrimPool());
   EXPECT_EQ(simulator::allocated_bytes(), allocated);
 }
+
+TEST_P(Contract, RunsOnASecondSmallerDeviceAndAfterItsContextIsLost) {
+  expect_right(make({seed(), 100}), stream);
+  for (const int shared_kibibytes : {64, 99}) {
+    const SecondDevice second(shared_kibibytes);
+    const Job job = make({seed(), medium / 2, shared_kibibytes == 64 ? 4 : 6, false, true});
+    ASSERT_OK(job.run({}));
+    EXPECT_TRUE(job.is_right());
+  }
+}
 #endif
 
 std::vector<std::string> job_names() {

@@ -118,13 +118,9 @@ TEST(RadixSort, IndicesSurviveTheShortcut) {
 
 #if defined(CASK_SIMULATOR)
 TEST(RadixSort, AGpuWithLittleSharedMemoryTakesShorterTiles) {
-  simulator::hardware().shared_bytes_per_block = 64 << 10;
-  must(cudaSetDevice(1));
+  const SecondDevice second(64);
   expect_route<int>(Route::shortcut, any_bits);
   expect_route<u64, true>(Route::all_digits, any_bits);
-  must(cudaDeviceReset());
-  must(cudaSetDevice(0));
-  simulator::hardware() = {};
 }
 #endif
 

@@ -18,6 +18,17 @@ const Register jobs{
     {"SegmentTopK_float_rows", top_k<ByRows, float>},
 };
 
+TEST(SegmentSort, AWorkspaceMeasuredForRowsServesFewerOfThem) {
+  const auto bytes_for = [](Index rows) {
+    std::size_t bytes = 0;
+    const cask::DeviceCount count(static_cast<const int*>(nullptr), rows);
+    must(cask::SegmentArgSort(static_cast<const float*>(nullptr), static_cast<int*>(nullptr), 20000, cask::Rows(10000),
+                              count, cask::Options().measure(&bytes)));
+    return bytes;
+  };
+  EXPECT_LE(bytes_for(1), bytes_for(2));
+}
+
 TEST(SegmentSort, RangesAreSortedInPlaceAndTheirGapsLeftAlone) {
   const DeviceArray<std::int8_t> items{9, 8, 7, 6, 5, 4, 3, 2};
   const DeviceArray<int> begins{1, 4, 5};

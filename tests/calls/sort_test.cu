@@ -43,10 +43,10 @@ TEST(Sort, RefusesBadBitRangesAndANegativeK) {
 }
 
 /// Every engine, by the capacity that selects it, with few items or many.
-TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) {
+void check_each_engine(Index most_items) {
   std::uint64_t seed = 0;
   for (const Index capacity : {2048, 16384, 131072, 320000, 1048576, 1048577}) {
-    for (const Index n : {Index{0}, Index{3}, simulated ? std::min<Index>(capacity, 30011) : capacity}) {
+    for (const Index n : {Index{0}, Index{3}, std::min(capacity, most_items)}) {
       std::mt19937_64 random(++seed);
       std::vector<float> keys(n);
       for (float& key : keys) key = key_from_bits<float>(random() & 0xbfffff00U);
@@ -59,6 +59,17 @@ TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) {
     }
   }
 }
+
+TEST(Sort, EachEngineTakesAnyCountUpToItsCapacity) { check_each_engine(simulated ? 30011 : 1 << 21); }
+
+#if defined(CASK_SIMULATOR)
+TEST(Sort, EachEngineFitsAGpuWithLittleSharedMemory) {
+  for (const int shared_kibibytes : {64, 99}) {
+    const SecondDevice second(shared_kibibytes);
+    check_each_engine(3001);
+  }
+}
+#endif
 
 TEST(Sort, ABucketThatOverflowsIsSortedInRounds) {
   using namespace cask::detail;

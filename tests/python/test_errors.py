@@ -21,6 +21,9 @@ MISUSES = [
     (lambda f, i, m: cask.bincount(i, 0), ValueError, "length is 0"),
     (lambda f, i, m: cask.histogram(f, 3, (1, 1)), ValueError, "range is"),
     (lambda f, i, m: cask.topk(f, -1), ValueError, "k is -1"),
+    (lambda f, i, m: cask.topk(f, 2.0), TypeError, "k is 2.0"),
+    (lambda f, i, m: cask.histogram(f, 3, None), ValueError, "range is None"),
+    (lambda f, i, m: cask.set_pool_limit(-1), ValueError, "size is -1"),
     (lambda f, i, m: cask.topk(f, 1, out=f), TypeError, "out must be a pair"),
 ]
 MISUSES_OF_OUT = [

@@ -1,8 +1,10 @@
 """What is particular to each library: its streams, graphs and own results. These need a GPU."""
 
 import os
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import cask
 import numpy as np
@@ -93,3 +95,12 @@ def test_without_a_gpu_it_imports_alone_and_says_why_it_cannot_run():
     environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert "No GPU can be used" in result.stderr
+
+
+def test_the_example_and_the_snippets_in_the_docs_run(torch):
+    root = Path(__file__).parents[2]
+    runpy.run_path(root / "examples" / "ragged_rows.py")
+    snippets = list(runpy.run_path(root / "tests" / "docs" / "snippets.py")["snippets"]("python"))
+    assert snippets
+    for page, _, code in snippets:
+        exec(compile(code, page, "exec"), {})

@@ -43,7 +43,7 @@ def test_sorts(library, dtype, shape):
     on_gpu, order = library.put(x), descending_indices(x)
     same(library, cask.sort(on_gpu), np.sort(x))
     same(library, cask.argsort(on_gpu), np.argsort(x, kind="stable"))
-    keys, moved = cask.sort_pairs(on_gpu, library.put(values), descending=True)
+    keys, moved = cask.sort_pairs(on_gpu, library.put(values), descending=1)
     same(library, keys, np.take_along_axis(x, order, -1))
     same(library, moved, np.take_along_axis(values, order, -1))
     top, indices = cask.topk(on_gpu, 5)

@@ -209,6 +209,23 @@ inline void on_threads(int count, const std::function<void(int)>& body) {
   for (std::thread& thread : threads) thread.join();
 }
 
+#if defined(CASK_SIMULATOR)
+/// Makes device 1 current, with this much shared memory for a block, and resets it at the end.
+struct SecondDevice {
+  explicit SecondDevice(int shared_kibibytes) {
+    simulator::hardware().shared_bytes_per_block = shared_kibibytes << 10;
+    must(cudaSetDevice(1));
+  }
+  ~SecondDevice() {
+    cudaDeviceReset();
+    cudaSetDevice(0);
+    simulator::hardware() = {};
+  }
+  SecondDevice(const SecondDevice&) = delete;
+  SecondDevice& operator=(const SecondDevice&) = delete;
+};
+#endif
+
 /// Turns CASK_DEBUG on for its lifetime.
 struct DebugMode {
   DebugMode() { cask::detail::registry().debug = true; }

@@ -47,6 +47,18 @@ void Job::reset() const {
   for (const Array& array : arrays_) array.memory.write(array.before);
 }
 
+void Job::each_array(const std::function<void(unsigned char*, const Bytes&)>& visit) const {
+  for (const Array& array : arrays_) {
+    Bytes tables = array.before;
+    tables.insert(tables.end(), array.after.begin(), array.after.end());
+    tables.resize(3 * array.before.size(), 0xff);
+    for (const Index index : array.unspecified)
+      std::fill_n(tables.data() + 2 * array.before.size() + array.start + index * array.item_bytes, array.item_bytes,
+                  0);
+    visit(array.memory.get(), tables);
+  }
+}
+
 testing::AssertionResult Job::is_right() const { return holds(&Array::after); }
 testing::AssertionResult Job::is_untouched() const { return holds(&Array::before); }
 

@@ -42,6 +42,10 @@ class Job {
   [[nodiscard]] testing::AssertionResult is_right() const;
   [[nodiscard]] testing::AssertionResult is_untouched() const;
 
+  /// For a check on the device: gives each array with three tables of its length, end to end. They hold its bytes
+  /// before the call, its bytes after it, and which of those bits are specified.
+  void each_array(const std::function<void(unsigned char*, const std::vector<unsigned char>&)>& visit) const;
+
   // For makers.
   const Case of;
   std::mt19937_64 random;

@@ -41,7 +41,7 @@ CASK_DEVICE void reduce_grid(const GridScratch& scratch, T* out, const T& item, 
   const Word each = divide_up<Word>(blocks, own_threads()), first = own_rank() * each;
   auto sum = padded.identity();
   for (Word i = first; i < smaller(first + each, blocks); ++i) sum = padded(sum, padded.lift(totals[i]));
-  sum = in_own_block<decltype(sum)>([&](auto block, auto* shared) { return block.reduce(padded, sum, shared); });
+  sum = in_own_block(padded, [&](auto block, auto* shared) { return block.reduce(padded, sum, shared); });
   if (leads) *out = convert<T>(padded.lower(sum));
 }
 

@@ -31,10 +31,16 @@ CASK_DEVICE auto block_operator(Op op) {
 CASK_DEVICE unsigned own_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 CASK_DEVICE unsigned own_threads() { return blockDim.x * blockDim.y * blockDim.z; }
 
+/// Each operator has its own: calls that use it in different ways could not follow each other without a barrier.
+template <class Monoid>
+struct WarpTotals {
+  Array<typename Monoid::Value, warp_size> places;
+};
+
 /// Calls `body(block, totals)`. Blocks of whole warps get code of their own.
-template <class Value, class Body>
-CASK_DEVICE auto in_own_block(Body body) {
-  Value* const totals = static_shared<Array<Value, warp_size>>().items;
+template <class Monoid, class Body>
+CASK_DEVICE auto in_own_block(const Monoid&, Body body) {
+  auto* const totals = static_shared<WarpTotals<Monoid>>().places.items;
   if (own_threads() % warp_size == 0) return body(Block<true>{own_rank(), own_threads()}, totals);
   return body(Block<false>{own_rank(), own_threads()}, totals);
 }
@@ -44,7 +50,7 @@ template <class T, class Op, class Init>
 CASK_DEVICE T scan_own_block(const T& item, Op op, [[maybe_unused]] const Init& init, T* total) {
   const auto monoid = block_operator<T>(op);
   using Value = typename decltype(monoid)::Value;
-  Scanned<Value> own = in_own_block<Value>([&](auto block, Value* totals) {
+  Scanned<Value> own = in_own_block(monoid, [&](auto block, Value* totals) {
     return block.template scan<is_none<Init>>(monoid, convert<Value>(item), totals);
   });
   if constexpr (!is_none<Init>) {
@@ -58,8 +64,8 @@ template <class T, class Op>
 CASK_DEVICE T reduce_own_block(const T& item, Op op) {
   const auto monoid = block_operator<T>(op);
   using Value = typename decltype(monoid)::Value;
-  return convert<T>(in_own_block<Value>(
-      [&](auto block, Value* totals) { return block.reduce(monoid, convert<Value>(item), totals); }));
+  return convert<T>(in_own_block(
+      monoid, [&](auto block, Value* totals) { return block.reduce(monoid, convert<Value>(item), totals); }));
 }
 
 }  // namespace CASK_BUILD

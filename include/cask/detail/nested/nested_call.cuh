@@ -71,8 +71,9 @@ class NestedCall {
     constexpr std::size_t shared_bytes = sizeof(typename Kernel::Shared);
     if (shared_bytes > 48 << 10) return refuse("its items are too large for a call from a kernel");
 #if CASK_ARCH > 0
+    const cudaError_t pending = cudaPeekAtLastError();
     kernel_entry<Kernel><<<static_cast<unsigned>(blocks), Kernel::threads, shared_bytes, settings_.stream>>>(kernel);
-    status_ = cudaGetLastError();
+    if (cudaPeekAtLastError() != pending) status_ = cudaGetLastError();
 #elif !defined(__CUDACC__)  // the simulator makes these calls from the host
     const cudaLaunchConfig_t config{static_cast<unsigned>(blocks), Kernel::threads, shared_bytes, settings_.stream};
     status_ = cudaLaunchKernelEx(&config, kernel_entry<Kernel>, kernel);

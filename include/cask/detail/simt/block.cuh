@@ -12,7 +12,8 @@ template <bool WholeWarps>
 struct Block {
   unsigned thread, threads;
 
-  /// Every thread gets the total. This and scan() need no identity, and `totals` may serve the next at once.
+  /// Every thread gets the total. This and scan() need no identity, and `totals` may serve the next of that monoid at
+  /// once.
   template <class Monoid, class Value>
   CASK_DEVICE Value reduce(const Monoid& monoid, const Value& value, Value* totals) const {
     if constexpr (!WholeWarps) {

@@ -20,7 +20,7 @@ RadixPlan<typename Columns::Key> plan_radix_sort(Steps& steps, const Pieces& pie
   // Where a multiprocessor holds one tile at a time, a single piece of a few rounds is shared out evenly. It has room
   // for the states of whole rounds, which a shorter piece may need.
   const Index round = steps.device().multiprocessors, rounds = divide_up(pieces.length, round * tile_items);
-  const bool shares = Pass::blocks_per_multiprocessor == 1 && pieces.most() == 1 && rounds >= 1 && rounds <= 3;
+  const bool shares = Pass::blocks_per_multiprocessor == 1 && pieces.scale == 1 && rounds >= 1 && rounds <= 3;
   if (shares)
     tile_items =
         static_cast<int>(divide_up(pieces.length, rounds * round * Pass::Mover::warp_items)) * Pass::Mover::warp_items;

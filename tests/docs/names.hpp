@@ -1,0 +1,12 @@
+// The variables that the snippets in the docs use.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdio>
+
+extern float *d_in, *d_out, *d_kept, *d_sorted;
+extern int *d_offsets, *d_count;
+extern int n, num_segments, blocks;
+extern void* d_workspace;
+extern cudaStream_t stream;
