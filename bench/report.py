@@ -107,7 +107,8 @@ def figures(results: Row, python: Row) -> str:
             for name, time in row["others_us"].items()
         ),
     )
-    text += "\n## Against one CPU core\n\nThe least power of two of items from which a call and its wait are the faster.\n\n"
+    text += "\n## Against one CPU core\n\n"
+    text += "The least power of two of items from which a call and its wait are the faster.\n\n"
     text += table(
         ["call", "data on the GPU", "data copied there and back"],
         (

@@ -1,7 +1,8 @@
 """Statistics of ragged rows in PyTorch: each customer's total and two largest payments, replayed from a graph."""
 
-import cask
 import torch
+
+import cask
 
 customers = torch.randint(0, 1000, (100_000,), device="cuda")
 payments = torch.randint(1, 500, (100_000,), device="cuda", dtype=torch.int32)

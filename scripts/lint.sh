@@ -5,7 +5,9 @@ cd "$(dirname "$0")/.."
 cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
 
 git ls-files '*.h' '*.hpp' '*.cuh' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
-ruff check -q . && ruff format -q --check . && mypy --no-error-summary bench/report.py bench/python/compare.py examples/*.py python/cask
+ruff check -q .
+ruff format -q --check .
+mypy --no-error-summary bench/report.py bench/python/compare.py examples/*.py python/cask
 
 # What can run on the simulator is read with its small headers, and the rest as CUDA. GCC 12's own
 # std::stable_sort uses a deprecated function.
@@ -21,7 +23,7 @@ tidy() {
     python/* | tests/python/*)
       flags+=(-Itests/simulator/include -isystem "$(python3 -m nanobind --include_dir)"
         -isystem "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')") ;;
-    bench/* | tests/gpu/* | tests/every_family.cu | examples/sparse_matrix.cu | examples/device_calls.cu)
+    bench/* | tests/gpu/* | examples/sparse_matrix.cu | examples/device_calls.cu)
       flags+=(-x cuda --sysroot=/ --cuda-path="$2" --cuda-host-only --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version
         -isystem "$2/include/cccl") ;;
     *) flags+=(-x c++ -Itests/simulator/include) ;;

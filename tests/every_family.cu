@@ -28,7 +28,8 @@ void call_every_family(const float* in, float* out, const int* keys, int* intege
   cask::SegmentExclusiveSum(in, out, cask::Ranges(keys, keys), n);
   cask::SegmentArgSort(in, integers, n, keys, n);
   cask::Histogram(keys, integers, n, 10, 0, 100);
-  cask::GridReduce(out, 1, [=](cask::GridResult<float> result) { use_the_block<<<1, 32>>>(integers, result); });
+  const cudaLaunchConfig_t config{1, 32, 0, nullptr, nullptr, 0};
+  cask::GridReduce(out, 1, [&](auto result) { return cudaLaunchKernelEx(&config, use_the_block, integers, result); });
 #if !defined(QUICK)  // the slowest to compile
   cask::RadixSort(in, out, n);
   cask::MergeSort(in, out, n, [] __device__(float a, float b) { return a < b; });

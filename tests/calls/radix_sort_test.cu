@@ -21,14 +21,14 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
   std::vector<int> values(n);
   std::iota(values.begin(), values.end(), 0);
   Job job([](Job&) {}, {1, n, 0, true, false, in_place});
-  const auto [in, out] = job.through(keys, permuted(keys, sorting));
-  const auto [values_in, values_out] = job.through(values, Pairs ? permuted(values, sorting) : std::vector<int>{});
+  const auto k = job.through(keys, permuted(keys, sorting));
+  [[maybe_unused]] const auto v = job.through(values, Pairs ? permuted(values, sorting) : std::vector<int>{});
   const cask::DeviceCount count(job.input(std::vector<Index>{n}), std::max(n, capacity));
-  job.call = [&, in = in, out = out, values_in = values_in, values_out = values_out](const cask::Options& options) {
+  job.call = [&](const cask::Options& options) {
     if constexpr (Pairs)
-      return cask::RadixSortPairs(in, out, values_in, values_out, count, order.argument(), options);
+      return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order.argument(), options);
     else
-      return cask::RadixSort(in, out, count, order.argument(), options);
+      return cask::RadixSort(k.first, k.second, count, order.argument(), options);
   };
 
   std::size_t bytes = 0;

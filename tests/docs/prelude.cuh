@@ -3,7 +3,7 @@
 
 #include <cask_algorithm.cuh>
 #include <cub/device/device_reduce.cuh>
-#include <cuda/stream>
+#include <cuda/stream_ref>
 
 #include "names.hpp"
 

@@ -25,7 +25,8 @@ def as_source(number, page, line, code):
     code = re.sub(r"^#include.*", "", code, flags=re.M)
     ends = [match.end() for match in re.finditer(r"^(struct|template|__global__).*?^};?$", code, re.M | re.S)]
     cut = ends[-1] if ends else 0
-    return f'{includes}namespace snippet_{number} {{\n#line {line} "{page}"\n{code[:cut]} void run() {{{code[cut:]}}}\n}}\n'
+    body = f"{code[:cut]} void run() {{{code[cut:]}}}"
+    return f'{includes}namespace snippet_{number} {{\n#line {line} "{page}"\n{body}\n}}\n'
 
 
 def build(command, name, prelude, chosen):

@@ -1,4 +1,5 @@
 // Large sorts of every kind of input, compared in full with CUB's.
+#include <cask/call.hpp>
 #include <cask/sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 

@@ -4,10 +4,11 @@ import ctypes
 import os
 import types
 
-import cask
-import cask._frameworks
 import numpy as np
 import pytest
+
+import cask
+import cask._frameworks
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 SIMULATED = hasattr(cask._core, "simulated_allocate")

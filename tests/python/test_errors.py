@@ -1,6 +1,7 @@
-import cask
 import numpy as np
 import pytest
+
+import cask
 
 # Each gets floats of shape (6,), integers of shape (6,), and floats of shape (2, 3).
 MISUSES = [

@@ -6,10 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import cask
 import numpy as np
 import pytest
 from conftest import SIMULATED
+
+import cask
 
 pytestmark = pytest.mark.skipif(SIMULATED, reason="needs a GPU")
 

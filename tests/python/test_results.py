@@ -1,8 +1,9 @@
 """Every call against NumPy."""
 
-import cask
 import numpy as np
 import pytest
+
+import cask
 
 DTYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64".split()
 every_dtype = pytest.mark.parametrize("dtype", DTYPES)

@@ -32,7 +32,7 @@ AnyArray erase_input([[maybe_unused]] const In& in) {
   if constexpr (std::is_pointer_v<In>) {
     return {const_cast<void*>(static_cast<const void*>(in)), item_type<item_t<In>>()};
   } else {
-    return {nullptr, item_type<None>()};
+    return {nullptr, item_type<In*>()};  // which stops with the message
   }
 }
 
