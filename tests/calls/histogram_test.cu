@@ -30,6 +30,17 @@ const Register jobs{
     {"CountingSort", counting_sort<int, int>},
 };
 
+TEST(Histogram, TheFirstUseOfALargeKernelLeavesTheCallersErrorPending) {
+  const DeviceArray<std::uint16_t> items{7, 49999, 7};  // no other test has this type
+  const DeviceArray<int> counts(50000);
+  void* too_much = nullptr;
+  ASSERT_EQ(cudaMalloc(&too_much, std::size_t{1} << 60), cudaErrorMemoryAllocation);
+  ASSERT_OK(cask::Bincount(items.get(), counts.get(), 3, 50000));
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+  EXPECT_EQ(counts.at(7), 2);
+  EXPECT_EQ(counts.at(49999), 1);
+}
+
 TEST(Histogram, BoundsMayBeAsWideAsTheirTypes) {
   constexpr Index most = std::numeric_limits<Index>::max();
   constexpr double largest = std::numeric_limits<double>::max();

@@ -63,8 +63,8 @@ TEST(RadixSort, EvenlySpreadKeysTakeTheShortcut) {
   expect_route<int>(Route::shortcut, any_bits, 5000);
   expect_route<double>(Route::shortcut, finite_double);
   expect_route<u64, true>(Route::shortcut, any_bits);
-  expect_route<float, true>(Route::shortcut,
-                            [](u64 i, u64 random) { return i % 9000 < 2 ? i << 31 : random & ~(u64{1} << 30); });
+  expect_route<double, true>(Route::shortcut,
+                             [](u64 i, u64 random) { return i % 9000 < 2 ? i << 63 : finite_double(i, random); });
   expect_route<u64, true>(Route::shortcut, [](u64, u64 random) { return random >> 13; });
 }
 

@@ -123,7 +123,8 @@ TEST(Reduce, FloatSumsRepeatBitForBitAtAnyAlignment) {
 TEST(Reduce, ADeviceCountIsClampedAndMayBeTheOutput) {
   const DeviceArray<int> ones(std::vector<int>(50000, 1));
   const int* in = ones.get();
-  for (const auto& [given, used] : {std::pair<Index, Index>{-3, 0}, {40000, 40000}, {Index{1} << 40, 50000}}) {
+  const std::pair<Index, Index> counts[] = {{-3, 0}, {40000, 40000}, {Index{1} << 40, 50000}};
+  for (const auto& [given, used] : counts) {
     const DeviceArray<Index> count{given};
     ASSERT_OK(cask::Sum(in, count.get(), cask::DeviceCount(count.get(), 50000)));
     EXPECT_EQ(count.at(0), used);

@@ -24,21 +24,27 @@ class RelaxedCapture {
   bool switched_;
 };
 
-/// The runtime has no name for a context, so this asks the driver, through the runtime: nothing more to link.
+/// Finds a function of the driver through the runtime, so that there is nothing more to link.
+template <class Function>
+cudaError_t find_in_driver(const char* name, Function* function) {
+  void* symbol = nullptr;
+#if CUDART_VERSION >= 13000
+  CASK_TRY_CUDA(cudaGetDriverEntryPointByVersion(name, &symbol, 12000, cudaEnableDefault, nullptr));
+#else
+  CASK_TRY_CUDA(cudaGetDriverEntryPoint(name, &symbol, cudaEnableDefault, nullptr));
+#endif
+  *function = reinterpret_cast<Function>(symbol);
+  return symbol == nullptr ? cudaErrorInsufficientDriver : cudaSuccess;
+}
+
+/// The runtime has no name for a context, so this asks the driver.
 inline cudaError_t current_context_id(unsigned long long* id) {
   using GetId = int (*)(void* context, unsigned long long* id);
   static std::atomic<GetId> known{nullptr};
 
   GetId get_id = known.load(std::memory_order_acquire);
   if (get_id == nullptr) {
-    void* symbol = nullptr;
-#if CUDART_VERSION >= 13000
-    CASK_TRY_CUDA(cudaGetDriverEntryPointByVersion("cuCtxGetId", &symbol, 12000, cudaEnableDefault, nullptr));
-#else
-    CASK_TRY_CUDA(cudaGetDriverEntryPoint("cuCtxGetId", &symbol, cudaEnableDefault, nullptr));
-#endif
-    if (symbol == nullptr) return cudaErrorInsufficientDriver;
-    get_id = reinterpret_cast<GetId>(symbol);
+    CASK_TRY(find_in_driver("cuCtxGetId", &get_id));
     known.store(get_id, std::memory_order_release);
   }
   if (get_id(nullptr, id) == 0) return cudaSuccess;

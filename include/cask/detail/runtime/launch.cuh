@@ -24,12 +24,24 @@ struct KernelFacts {
   bool awaits_previous_kernel = false;
 };
 
+inline cudaError_t allow_shared_bytes(const void* entry, int bytes) {
+  if (bytes <= 48 << 10) return cudaSuccess;
+  if (cudaPeekAtLastError() == cudaSuccess)
+    return claim(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+
+  // The runtime's call would wipe out the error that the caller left pending. The driver's takes the same attribute.
+  int (*set_attribute)(cudaFunction_t, int, int) = nullptr;
+  cudaFunction_t function = nullptr;
+  CASK_TRY(find_in_driver("cuFuncSetAttribute", &set_attribute));
+  CASK_TRY_CUDA(cudaGetFuncBySymbol(&function, entry));
+  return static_cast<cudaError_t>(set_attribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+}
+
 inline cudaError_t read_kernel_facts(const void* entry, int threads, std::size_t shared_bytes, KernelFacts* facts) {
   const RelaxedCapture relaxed;
   cudaFuncAttributes attributes{};
   CASK_TRY_CUDA(cudaFuncGetAttributes(&attributes, entry));
-  CASK_TRY_CUDA(
-      cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
+  CASK_TRY(allow_shared_bytes(entry, static_cast<int>(shared_bytes)));
   CASK_TRY_CUDA(
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks_per_multiprocessor, entry, threads, shared_bytes));
   // What counts is the architecture that the kernel was compiled for: older code on a newer GPU would not wait.

@@ -18,23 +18,14 @@ struct DigitStates {
 
   /// The total of the tiles from `first`, which publishes only its prefix, to the one before `tile`.
   [[nodiscard]] CASK_DEVICE Index sum_before(Index tile, Index first, int turn) const {
+    constexpr int at_once = 2;  // more would only crowd the L2 cache
+    Word* const own = word_of(tile);
     const int reach = static_cast<int>(smaller<Index>(tile - first, 1 << 20));
-    // A piece's first tiles start together, and have far to look. Later ones would only crowd the L2 cache.
-    return reach < 300 ? look_back<8>(word_of(tile), reach, turn) : look_back<2>(word_of(tile), reach, turn);
-  }
-
- private:
-  static constexpr int tag_shift = 56;
-
-  [[nodiscard]] CASK_DEVICE Word* word_of(Index tile) const { return words + tile * digit_values + thread_index(); }
-
-  template <int AtOnce>
-  CASK_DEVICE static Index look_back(Word* own, int reach, int turn) {
     Word sum = 0;
     for (int back = 1;;) {
-      Word states[AtOnce];
+      Word states[at_once];
       CASK_UNROLL
-      for (int i = 0; i < AtOnce; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
+      for (int i = 0; i < at_once; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
       CASK_UNROLL
       for (const Word state : states) {
         const int steps = static_cast<int>(state >> tag_shift) - 2 * turn;
@@ -48,6 +39,11 @@ struct DigitStates {
       }
     }
   }
+
+ private:
+  static constexpr int tag_shift = 56;
+
+  [[nodiscard]] CASK_DEVICE Word* word_of(Index tile) const { return words + tile * digit_values + thread_index(); }
 };
 
 }  // namespace CASK_BUILD

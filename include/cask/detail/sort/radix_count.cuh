@@ -194,9 +194,8 @@ struct RadixCountKernel {
     bool uneven = false;           // then digits depend on each other, and chunks are slower to finish
     float bucket = n, copies = n;  // the dispersion of a flat digit is about the number of copies of each key
     const auto room = static_cast<float>(shortcut.longest_bucket);
-    const auto fits = [&] {
-      return bucket < room && 36 * bucket <= (room - bucket) * (room - bucket);
-    };  // six deviations
+    // With six standard deviations to spare.
+    const auto fits = [&] { return bucket < room && 36 * bucket <= (room - bucket) * (room - bucket); };
     for (int digit = Counts::digits - 1; digit >= 0; --digit) {
       if ((varying >> digit & 1U) == 0) continue;
       copies = smaller(copies, shared.spreads[digit].dispersion);

@@ -47,7 +47,7 @@ struct RadixPassKernel {
       const Task& task = shared.tasks[side];
       if (task.pass != pass) {
         pass = task.pass;
-        if (leads) enter_pass(pass, shared);
+        if (leads) enter_pass(shared.tasks[side], shared);
         __syncthreads();
       }
       if (pass >= shared.passes) return;
@@ -103,13 +103,15 @@ struct RadixPassKernel {
     set_task(shared.tasks[0], ticket, shared.tasks[1], shared);
   }
 
-  /// Reports the tiles that this block has finished, and waits for all of the passes before `pass`.
-  CASK_DEVICE void enter_pass(int pass, Shared& shared) const {
+  /// Reports the tiles that this block has finished, and waits for all of the passes before the task's. Other blocks
+  /// wait for the report, so the task is only worked out after it.
+  CASK_DEVICE void enter_pass(Task& task, Shared& shared) const {
     __threadfence();
     if (shared.finished != 0) atomicAdd(&progress().finished_tiles, Word{shared.finished});
     shared.finished = 0;
-    if (pass >= shared.passes) return;
-    while (static_cast<Index>(load_relaxed(&progress().finished_tiles)) < pass * shared.tiles) back_off();
+    if (task.pass >= shared.passes) return;
+    work_out(task, shared);
+    while (static_cast<Index>(load_relaxed(&progress().finished_tiles)) < task.pass * shared.tiles) back_off();
     __threadfence();
   }
 
@@ -131,20 +133,21 @@ struct RadixPassKernel {
     task.pass = pass;
     task.index = index;
     task.moves = false;
-    if (pass >= shared.passes) return;
+    if (pass == previous.pass && pass < shared.passes) work_out(task, shared);
+  }
+
+  CASK_DEVICE void work_out(Task& task, const Shared& shared) const {
     unsigned later = shared.digits;
-    for (int i = 0; i < pass; ++i) later &= later - 1;
+    for (int i = 0; i < task.pass; ++i) later &= later - 1;
     task.digit = {columns.order, first_lane(later)};
-    task.tile = plan.tile(index);
+    task.tile = plan.tile(task.index);
     if (task.tile.items > 0) route(task, digits_of(task.tile.number));
   }
 
   CASK_DEVICE void route(Task& task, unsigned digits) const {
     const int digit = task.digit.index;
-    const int lowest_bit = (Columns::has_values             ? digit
-                            : is_in_order(task.tile.number) ? 0
-                                                            : first_lane(digits)) *
-                           digit_bits;
+    const int lowest_sorted = is_in_order(task.tile.number) ? 0 : first_lane(digits);
+    const int lowest_bit = (Columns::has_values ? digit : lowest_sorted) * digit_bits;
     if ((digits >> digit & 1U) == 0) return;
     task.moves = true;
     task.turn = __popc(digits & lanes_below(digit)) + (is_second ? __popc(plan.progress->top_digits) : 0);

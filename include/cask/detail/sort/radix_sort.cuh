@@ -55,9 +55,10 @@ constexpr bool has_plain_outputs = false;
 template <class Order, class Value>
 constexpr bool has_plain_outputs<Columns<Order, Value>> = true;
 
-/// Fewer digits than these leave nothing to save.
+/// Narrower keys leave nothing to save, and a float's exponent is never spread evenly.
 template <class Columns>
-constexpr bool may_take_shortcut = has_plain_outputs<Columns> && sizeof(typename Columns::Key) >= 4;
+constexpr bool may_take_shortcut =
+    has_plain_outputs<Columns> && sizeof(typename Columns::Key) >= (Columns::Order::is_floating ? 8 : 4);
 
 template <class Columns>
 using FinishKernel = std::conditional_t<Columns::has_values, FinishPairsKernel<Columns>, FinishKeysKernel<Columns>>;

@@ -17,8 +17,8 @@ struct RadixTuning {
   static constexpr int item_bytes = KeyBytes + (ValueBytes > 0 ? 2 : 0) + (stages_values ? ValueBytes : 0);
   // Long tiles give long runs to write. Warps and rows are odd in number, so that the runs of evenly spaced
   // keys do not all start in one bank.
-  static constexpr int threads = item_bytes <= 4 ? 480 : item_bytes <= 10 ? 736 : 608;
-  static constexpr int rows = item_bytes <= 4 ? 33 : item_bytes <= 10 ? 25 : item_bytes <= 14 ? 19 : 15;
+  static constexpr int threads = item_bytes <= 4 ? 480 : item_bytes <= 10 ? 736 : 992;
+  static constexpr int rows = item_bytes <= 4 ? 33 : item_bytes <= 10 ? 25 : item_bytes <= 14 ? 11 : 9;
   static constexpr int blocks_per_multiprocessor = item_bytes <= 4 ? 2 : 1;
 };
 
