@@ -9,7 +9,7 @@ namespace {
 using cask::detail::RadixProgress;
 using u64 = std::uint64_t;
 
-constexpr Index capacity = 1100000;
+constexpr Index capacity = 1100000;  // and in place five times that, for the longer tiles
 
 enum class Route : std::uint8_t { all_digits, shortcut, bucket_too_long, finish_gave_up };
 
@@ -23,7 +23,7 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
   Job job([](Job&) {}, {1, n, 0, true, false, in_place});
   const auto k = job.through(keys, permuted(keys, sorting));
   [[maybe_unused]] const auto v = job.through(values, Pairs ? permuted(values, sorting) : std::vector<int>{});
-  const cask::DeviceCount count(job.input(std::vector<Index>{n}), std::max(n, capacity));
+  const cask::DeviceCount count(job.input(std::vector<Index>{n}), in_place ? 5 * capacity : capacity);
   job.call = [&](const cask::Options& options) {
     if constexpr (Pairs)
       return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order.argument(), options);
@@ -78,7 +78,7 @@ TEST(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
 }
 
 TEST(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
-  for (const Index swapped : {-1, 0, 31, 15839, 31679, 40001}) {
+  for (const Index swapped : {-1, 0, 31, 8159, 16319, 40001}) {
     std::vector<int> keys(40003);
     for (Index i = 0; i < 40003; ++i) keys[i] = static_cast<int>((i - 20000) * 70001);
     if (swapped >= 0) std::swap(keys[swapped], keys[swapped + 1]);

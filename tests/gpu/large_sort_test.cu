@@ -75,7 +75,7 @@ void compare_with_cub(Index n, Input input) {
 }
 
 TEST(LargeSort, MatchesCubOnEveryKindOfInput) {
-  for (const Index n : {3000017, 1 << 24, 1 << 28}) {
+  for (const Index n : {3000017, 4500007, 1 << 24, 1 << 28}) {
     if (n == 1 << 28 && !has_free_memory(20)) GTEST_SKIP() << "the longest needs 20 GiB of device memory";
     for (int kind = 0; kind < static_cast<int>(Input::kinds); ++kind) {
       compare_with_cub<int>(n, static_cast<Input>(kind));

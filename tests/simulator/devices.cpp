@@ -182,11 +182,26 @@ cudaError_t cudaDriverGetVersion(int* version) {
   });
 }
 
-cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned, unsigned long long, void*) {
+static cudaError_t set_shared_limit(cudaFunction_t function, int, int value) {
   return api_call([&] {
-    *function = std::strcmp(symbol, "cuCtxGetId") == 0 ? reinterpret_cast<void*>(get_context_id) : nullptr;
+    if (value > hardware().shared_bytes_per_block) return cudaErrorInvalidValue;
+    runtime().shared_limits[{context_id(), function}] = value;
     return cudaSuccess;
   });
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned, unsigned long long, void*) {
+  return api_call([&] {
+    *function = nullptr;
+    if (std::strcmp(symbol, "cuCtxGetId") == 0) *function = reinterpret_cast<void*>(get_context_id);
+    if (std::strcmp(symbol, "cuFuncSetAttribute") == 0) *function = reinterpret_cast<void*>(set_shared_limit);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* symbol) {
+  *function = static_cast<cudaFunction_t>(const_cast<void*>(symbol));
+  return api_call([] { return cudaSuccess; });
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
@@ -196,12 +211,9 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
   });
 }
 
-cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute, int value) {
-  return api_call([&] {
-    if (value > hardware().shared_bytes_per_block) return cudaErrorInvalidValue;
-    runtime().shared_limits[{context_id(), function}] = value;
-    return cudaSuccess;
-  });
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+  host_thread().last_error = cudaSuccess;  // as CUDA's does
+  return set_shared_limit(static_cast<cudaFunction_t>(const_cast<void*>(function)), attribute, value);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads,

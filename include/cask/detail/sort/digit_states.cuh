@@ -17,15 +17,15 @@ struct DigitStates {
   }
 
   /// The total of the tiles from `first`, which publishes only its prefix, to the one before `tile`.
+  template <int AtOnce>
   [[nodiscard]] CASK_DEVICE Index sum_before(Index tile, Index first, int turn) const {
-    constexpr int at_once = 2;  // more would only crowd the L2 cache
     Word* const own = word_of(tile);
     const int reach = static_cast<int>(smaller<Index>(tile - first, 1 << 20));
     Word sum = 0;
     for (int back = 1;;) {
-      Word states[at_once];
+      Word states[AtOnce];
       CASK_UNROLL
-      for (int i = 0; i < at_once; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
+      for (int i = 0; i < AtOnce; ++i) states[i] = load_relaxed(own - smaller(back + i, reach) * digit_values);
       CASK_UNROLL
       for (const Word state : states) {
         const int steps = static_cast<int>(state >> tag_shift) - 2 * turn;

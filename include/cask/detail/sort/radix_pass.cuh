@@ -7,12 +7,12 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class Columns>
+template <class Columns, bool Short>
 struct RadixPassKernel {
   using Key = typename Columns::Key;
   using Value = typename Columns::Value;
   using Code = typename Columns::Order::Code;
-  using Mover = RadixTileMover<Columns>;
+  using Mover = RadixTileMover<Columns, Short>;
   using Task = RadixTask<Columns>;
   static constexpr int threads = Mover::threads, blocks_per_multiprocessor = Mover::Tuning::blocks_per_multiprocessor;
 

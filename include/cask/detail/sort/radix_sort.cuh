@@ -10,9 +10,9 @@ namespace cask::detail {
 inline namespace CASK_BUILD {
 
 /// Takes the plan's scratch for pieces of an array of `items`, and clears what has to be zero.
-template <class Columns>
-RadixPlan<typename Columns::Key> plan_radix_sort(Steps& steps, const Pieces& pieces, Index items) {
-  using Pass = RadixPassKernel<Columns>;
+template <bool Short, class Columns>
+RadixPlan<typename Columns::Key> make_radix_plan(Steps& steps, const Pieces& pieces, Index items) {
+  using Pass = RadixPassKernel<Columns, Short>;
   using Counts = PieceCounts<typename Columns::Key>;
   int tile_items = Pass::Mover::most_items;
   while (Pass::shared_bytes(tile_items) > static_cast<std::size_t>(steps.device().shared_bytes_per_block))
@@ -64,8 +64,8 @@ template <class Columns>
 using FinishKernel = std::conditional_t<Columns::has_values, FinishPairsKernel<Columns>, FinishKeysKernel<Columns>>;
 
 /// Launches all that follows the passes of the shortcut. The device decides whether any of it has work.
-template <class Columns>
-void finish_shortcut(Steps& steps, RadixPassKernel<Columns> pass) {
+template <bool Short, class Columns>
+void finish_shortcut(Steps& steps, RadixPassKernel<Columns, Short> pass) {
   using Cut = CutChunksKernel<typename Columns::Order>;
   Columns& columns = pass.columns;
   columns.keys = pass.rests[0].keys;
@@ -86,7 +86,7 @@ void finish_shortcut(Steps& steps, RadixPassKernel<Columns> pass) {
 
 /// `rests[0]` is the outputs, where they are plain arrays that the sort fills. `whole` says that the one piece is the
 /// array.
-template <class Columns>
+template <bool Short, class Columns>
 void sort_by_digits(Steps& steps, const Columns& columns, const RadixPlan<typename Columns::Key>& plan,
                     const Rest<typename Columns::Key, typename Columns::Value> (&rests)[2], bool in_place, bool whole) {
   using Order = typename Columns::Order;
@@ -99,7 +99,7 @@ void sort_by_digits(Steps& steps, const Columns& columns, const RadixPlan<typena
       shortcut = {ChunkShape::capacity, Columns::has_values, in_place};
     }
   }
-  const RadixPassKernel<Columns> pass{
+  const RadixPassKernel<Columns, Short> pass{
       columns, plan, {rests[0], rests[1]}, rests_in_outputs, counted_digits(columns.order, in_place), in_place, false};
   using Count = RadixCountKernel<Order>;
   const int copies = steps.fit<Count>() ? warp_size : warp_size / 2;

@@ -11,18 +11,20 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <std::size_t KeyBytes, std::size_t ValueBytes>
+/// `Short` tiles take half as long each, which counts when there are too few to keep the GPU busy.
+template <std::size_t KeyBytes, std::size_t ValueBytes, bool Short>
 struct RadixTuning {
   static constexpr bool stages_values = ValueBytes > 0 && ValueBytes <= 8;  // larger ones fill sectors by themselves
   static constexpr int item_bytes = KeyBytes + (ValueBytes > 0 ? 2 : 0) + (stages_values ? ValueBytes : 0);
   // Long tiles give long runs to write. Warps and rows are odd in number, so that the runs of evenly spaced
   // keys do not all start in one bank.
   static constexpr int threads = item_bytes <= 4 ? 480 : item_bytes <= 10 ? 736 : 992;
-  static constexpr int rows = item_bytes <= 4 ? 33 : item_bytes <= 10 ? 25 : item_bytes <= 14 ? 11 : 9;
+  static constexpr int rows = Short ? 17 : item_bytes <= 4 ? 33 : item_bytes <= 10 ? 25 : item_bytes <= 14 ? 11 : 9;
   static constexpr int blocks_per_multiprocessor = item_bytes <= 4 ? 2 : 1;
+  static constexpr int states_at_once = item_bytes <= 4 ? 2 : 3;  // more would only crowd the L2 cache
 };
 
-template <class Columns>
+template <class Columns, bool Short>
 class RadixTileMover {
   using Key = typename Columns::Key;
   using Value = typename Columns::Value;
@@ -32,7 +34,7 @@ class RadixTileMover {
   static constexpr bool has_values = Columns::has_values;
 
  public:
-  using Tuning = RadixTuning<sizeof(Key), has_values ? sizeof(Value) : 0>;
+  using Tuning = RadixTuning<sizeof(Key), has_values ? sizeof(Value) : 0, Short>;
   static constexpr int threads = Tuning::threads, warps = threads / warp_size, rows = Tuning::rows;
   static constexpr int warp_items = rows * warp_size, most_items = warps * warp_items;
 
@@ -290,7 +292,8 @@ class RadixTileMover {
           static_cast<Index>(counted ? plan_.counts[task_.tile.number].counts[task_.digit.index][thread_index()] : 0);
       before = block_scan<warps>(Addition<Index>{}, total, shared_.wide_totals).before;
     } else if (has_digit) {
-      before = plan_.states.sum_before(task_.index, task_.tile.piece.first_tile, task_.turn);
+      before = plan_.states.template sum_before<Tuning::states_at_once>(task_.index, task_.tile.piece.first_tile,
+                                                                        task_.turn);
     }
     if (!has_digit) return;
     plan_.states.publish(task_.index, task_.turn, true, before + count);

@@ -68,7 +68,12 @@ class Sorter {
     if (sampled == n) return sample_sort();
     steps_.measure_alternative([&] { of_first({sampled}).sample_sort(); });
     if constexpr (Order::is_radix) {
-      radix_sort(plan_radix_sort(Pieces::whole(items_)), true);
+      if constexpr (sizeof(Key) == 4 && !Columns::has_values) {
+        if (n <= longest_with_short_radix_tiles) return radix_sort_whole<true>();
+        steps_.measure_alternative(
+            [&] { of_first({longest_with_short_radix_tiles}).template radix_sort_whole<true>(); });
+      }
+      radix_sort_whole<false>();
     } else {
       sort_by_merging(columns_, items_, {rest_in_outputs(), take_rest()},
                       [&](const auto& kernel, Index blocks) { steps_.launch(kernel, blocks); });
@@ -83,12 +88,12 @@ class Sorter {
   }
 
   RadixPlan<Key> plan_radix_sort(const Pieces& pieces) {
-    return detail::plan_radix_sort<Columns>(steps_, pieces, items_.capacity);
+    return make_radix_plan<false, Columns>(steps_, pieces, items_.capacity);
   }
 
-  void radix_sort(const RadixPlan<Key>& plan, bool whole = false) {
+  void radix_sort(const RadixPlan<Key>& plan) {
     if (plan.most_tiles > 0)
-      sort_by_digits(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), whole);
+      sort_by_digits<false>(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), false);
   }
 
   /// Finds the first k of each row without sorting it, if k is small enough for that.
@@ -124,13 +129,19 @@ class Sorter {
   }
 
  private:
-  static constexpr Index longest_read_whole = 16 << 10;
+  static constexpr Index longest_read_whole = 16 << 10, longest_with_short_radix_tiles = 4 << 20;
   static constexpr Index one_row_each = Index{Tiles::most_tiles} * Tiles::threads,
                          longest_in_small_tiles = 2 * one_row_each;
   using SmallSplit = SplitKernel<Order, 1, 2>;
   using LargeSplit = SplitKernel<Order, 4, 8>;
   using SmallBucket = BucketKernel<Columns, 1024, 6>;
   using LargeBucket = BucketKernel<Columns, 1024, 10>;
+
+  template <bool Short>
+  void radix_sort_whole() {
+    const RadixPlan<Key> plan = make_radix_plan<Short, Columns>(steps_, Pieces::whole(items_), items_.capacity);
+    sort_by_digits<Short>(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), true);
+  }
 
   Rest<Key, Value> take_rest() {
     return {steps_.take<Key>(items_.capacity), steps_.take<Value>(Columns::has_values ? items_.capacity : 0)};
