@@ -1,6 +1,10 @@
 // The promises that every call makes, put to every registered job.
 #include "support/job.hpp"
 
+#if defined(CASK_SIMULATOR)
+#include "support/failures.hpp"
+#endif
+
 namespace test {
 namespace {
 
@@ -112,28 +116,7 @@ TEST_P(Contract, PassesTheDebugChecks) {
 
 #if defined(CASK_SIMULATOR)
 TEST_P(Contract, ReportsTheFailureOfEachCudaCallAndLeaksNothing) {
-  const Job job = make({seed(), 8300, 2, false, true});
-  ASSERT_OK(cask::TrimPool());
-  const std::size_t allocated = simulator::allocated_bytes();
-  for (int failing = 0;; ++failing) {
-    const int before = simulator::counts().calls;
-    simulator::fail_call(failing, cudaErrorUnknown);
-    const cudaError_t status = job.run(stream);
-    simulator::fail_call(-1, cudaSuccess);
-    const bool struck = simulator::counts().calls - before > failing;
-
-    EXPECT_EQ(cudaGetLastError(), cudaSuccess) << "call " << failing;
-    stream.wait();
-    if (status == cudaSuccess) {
-      EXPECT_TRUE(job.is_right()) << "call " << failing;  // it found another way
-    } else {
-      EXPECT_EQ(status, cudaErrorUnknown) << "call " << failing;
-    }
-    job.reset();
-    if (!struck) break;
-  }
-  ASSERT_OK(cask::TrimPool());
-  EXPECT_EQ(simulator::allocated_bytes(), allocated);
+  expect_each_failure_reported(make({seed(), 8300, 2, false, true}), stream);
 }
 
 TEST_P(Contract, RunsOnASecondSmallerDeviceAndAfterItsContextIsLost) {

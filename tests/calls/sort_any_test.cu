@@ -3,6 +3,10 @@
 
 #include "support/sorting.hpp"
 
+#if defined(CASK_SIMULATOR)
+#include "support/failures.hpp"
+#endif
+
 namespace test {
 namespace {
 
@@ -85,6 +89,17 @@ TEST(MergeSort, LargeArraysAreStableToo) {
     EXPECT_TRUE(job.is_right());
   }
 }
+
+#if defined(CASK_SIMULATOR)
+// With little shared memory, these few items go to the radix passes, to CUB and to the merge passes.
+TEST(Sort, EnginesOfLongArraysReportTheFailureOfEachCudaCall) {
+  const SecondDevice second(64);
+  const Stream stream;
+  expect_each_failure_reported(Job(radix_with_iterator_values, {1, 17000, 1}), stream);
+  for (const bool device_count : {false, true})
+    expect_each_failure_reported(Job(merge_keys, {1, 17000, 1, false, device_count, true}), stream);
+}
+#endif
 
 }  // namespace
 }  // namespace test
