@@ -32,6 +32,7 @@ void call_every_family(const float* in, float* out, const int* keys, int* intege
   cask::GridReduce(out, 1, [&](auto result) { return cudaLaunchKernelEx(&config, use_the_block, integers, result); });
 #if !defined(QUICK)  // the slowest to compile
   cask::RadixSort(in, out, n);
+  cask::CountingSort(keys, integers, integers, n, 10);
   cask::MergeSort(in, out, n, [] __device__(float a, float b) { return a < b; });
 #endif
 }

@@ -14,3 +14,7 @@ endif()
 
 add_executable(user user.cu)
 target_link_libraries(user PRIVATE cask::cask)
+
+add_executable(from_a_kernel EXCLUDE_FROM_ALL from_a_kernel.cu)
+target_link_libraries(from_a_kernel PRIVATE cask::cask)
+set_target_properties(from_a_kernel PROPERTIES CUDA_SEPARABLE_COMPILATION "${CASK_DEVICE_CALLS}")

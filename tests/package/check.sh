@@ -19,5 +19,13 @@ for from in "${ways[@]}"; do
   works "$work/$from/user"
 done
 
+from_a_kernel() {
+  cmake "$work/subdirectory" -DCASK_DEVICE_CALLS="$1" >/dev/null
+  cmake --build "$work/subdirectory" --target from_a_kernel 2>&1
+}
+refusal=$(from_a_kernel OFF) && exit 1
+grep -o -m 1 'need_the_option_CASK_DEVICE_CALLS_and_rdc' <<<"$refusal"
+from_a_kernel ON >/dev/null
+
 nvcc -std=c++17 -I"$source/include" "$here/user.cu" -o "$work/bare"
 works "$work/bare"
