@@ -3,7 +3,6 @@
 
 #include <cask_algorithm.cuh>
 #include <cub/device/device_reduce.cuh>
-#include <cuda/stream_ref>
 
 #include "names.hpp"
 
