@@ -18,15 +18,28 @@ const Register jobs{
     {"SegmentTopK_float_rows", top_k<ByRows, float>},
 };
 
-TEST(SegmentSort, AWorkspaceMeasuredForRowsServesFewerOfThem) {
-  const auto bytes_for = [](Index rows) {
-    std::size_t bytes = 0;
-    const cask::DeviceCount count(static_cast<const int*>(nullptr), rows);
-    must(cask::SegmentArgSort(static_cast<const float*>(nullptr), static_cast<int*>(nullptr), 20000, cask::Rows(10000),
-                              count, cask::Options().measure(&bytes)));
-    return bytes;
+TEST(SegmentSort, AWorkspaceMeasuredForRowsServesFewerOfThemAndAShorterArray) {
+  const auto check = [](auto key, Index length) {
+    const auto bytes_for = [&](Index n, Index rows) {
+      std::size_t bytes = 0;
+      const decltype(key)* const keys = nullptr;
+      const cask::DeviceCount count(static_cast<const int*>(nullptr), rows);
+      must(cask::SegmentArgSort(keys, static_cast<int*>(nullptr), n, cask::Rows(length), count,
+                                cask::Options().measure(&bytes)));
+      return bytes;
+    };
+    for (Index n = length / 2; n < 5 * length; n += length / 4) {
+      for (Index rows = 2; rows < 6; ++rows) {
+        SCOPED_TRACE(testing::Message() << rows << " rows of " << length << " in " << n);
+        EXPECT_LE(bytes_for(n, rows - 1), bytes_for(n, rows));
+        EXPECT_LE(bytes_for(n - length / 4, rows), bytes_for(n, rows));
+      }
+    }
   };
-  EXPECT_LE(bytes_for(1), bytes_for(2));
+  for (const Index length : {100, 1000, 5000, 10000, 200000, 3000000}) {
+    check(float{}, length);
+    check(std::int8_t{}, length);
+  }
 }
 
 TEST(SegmentSort, RangesAreSortedInPlaceAndTheirGapsLeftAlone) {

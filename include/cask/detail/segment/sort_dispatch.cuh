@@ -110,6 +110,11 @@ cudaError_t segment_sort(const char* name, const Arrays& arrays, const Count& it
           if (segments.device_bytes != 0)
             steps.measure_alternative([&] { sort_segments(steps, sorter, form.spans(), segments, n); });
           if (whole_rows) sort_rows(steps, sorter, form.longest(), segments, n);
+          if (!fits && n.device_bytes == 0 && form.longest() <= n.capacity) {  // but fewer of them would fit
+            Extent fewer = segments;
+            fewer.capacity = n.capacity / form.longest();
+            steps.measure_alternative([&] { sort_rows(steps, sorter, form.longest(), fewer, n); });
+          }
         }
         if (!whole_rows) sort_segments(steps, sorter, form.spans(), segments, n);
       }
