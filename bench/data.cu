@@ -53,6 +53,7 @@ __device__ u64 integer_at(Index i, Input input, const Problem& p) {
     case Fill::beats_sampling: return is_sampled(i, p.n) ? random % 1024 : random | 1024;
     case Fill::zipf: return hash(static_cast<u64>(pow(static_cast<double>(p.n), unit(random))));
     case Fill::copies: return hash(random % (p.n / 200));
+    case Fill::padded: return i < p.n - p.parameter ? random : ~u64{0};
     default: return random;
   }
 }

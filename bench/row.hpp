@@ -23,6 +23,7 @@ enum class Fill : u8 {
   beats_sampling,
   zipf,    // the k-th commonest key comes about 1/k as often as the first
   copies,  // about 200 of each key
+  padded,  // uniform, but the last `parameter` keys are all ones
 };
 
 struct Input {

@@ -137,8 +137,10 @@ class Rows {
     row.moved_bytes += 8 * static_cast<double>(row.n);
   }
 
-  void add_pairs(const std::string& key, const std::string& data, Index n, Input keys) {
-    with_values(add("RadixSortPairs " + key, data, n, keys, 2 * keys.item_bytes));
+  Row& add_pairs(const std::string& key, const std::string& data, Index n, Input keys) {
+    Row& row = add("RadixSortPairs " + key, data, n, keys, 2 * keys.item_bytes);
+    with_values(row);
+    return row;
   }
 
   void small_sorts() {
@@ -211,6 +213,12 @@ class Rows {
         add("RadixSort u32", name, n, {fill, 4}, 8);
         add_pairs("u32", name, n, {fill, 4});
         add_pairs("u64", name, n, {fill, 8});
+      }
+      for (const int copies : {2000, 7000}) {
+        const std::string name = "padded with " + std::to_string(copies / 1000) + ",000";
+        add("RadixSort u32", name, n, {Fill::padded, 4}, 8).parameter = copies;
+        add_pairs("u32", name, n, {Fill::padded, 4}).parameter = copies;
+        add_pairs("u64", name, n, {Fill::padded, 8}).parameter = copies;
       }
     }
     for (const Index n : {Index{1100009}, Index{1500007}, Index{5000011}, 16 * mebi, Index{70000027}, 256 * mebi}) {

@@ -23,7 +23,7 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
   Job job([](Job&) {}, {1, n, 0, true, false, in_place});
   const auto k = job.through(keys, permuted(keys, sorting));
   [[maybe_unused]] const auto v = job.through(values, Pairs ? permuted(values, sorting) : std::vector<int>{});
-  const cask::DeviceCount count(job.input(std::vector<Index>{n}), in_place ? 5 * capacity : capacity);
+  const cask::DeviceCount count(job.input(std::vector<Index>{n}), std::max(n, in_place ? 5 * capacity : capacity));
   job.call = [&](const cask::Options& options) {
     if constexpr (Pairs)
       return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order.argument(), options);
@@ -75,6 +75,22 @@ TEST(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
   expect_route<double>(Route::all_digits, any_bits);
   expect_route<float>(Route::all_digits, [](u64 i, u64 random) { return i % 9000 < 40 ? random << 31 : random >> 34; });
   expect_route<float, true>(Route::all_digits, [](u64, u64 random) { return random % 3 == 0 ? random : random << 31; });
+}
+
+#if !defined(CASK_SIMULATOR)  // in fewer keys, the same copies fail other tests of the counts
+TEST(RadixSort, OneCommonKeyIsSeenBeforeItOverfillsABucket) {
+  expect_route<int>(Route::all_digits, [](u64 i, u64 random) { return i < 4600 ? 0 : random; }, 8000009);
+  expect_route<int>(Route::shortcut, [](u64 i, u64 random) { return i < 2000 ? 0 : random; }, 8000009);
+}
+#endif
+
+TEST(RadixSort, OnePassTakesNoCopyOfTheKeys) {
+  const DeviceArray<int> keys{0x301, 0x102, 0x200}, sorted(3), count{3};
+  CountingAllocator allocator;
+  ASSERT_OK(cask::RadixSort(static_cast<const int*>(keys.get()), sorted.get(), cask::DeviceCount(count.get(), capacity),
+                            cask::ascending.bits(8, 16), cask::Options().allocator(allocator)));
+  EXPECT_EQ(sorted.read(), (std::vector<int>{0x102, 0x200, 0x301}));
+  EXPECT_LT(allocator.most_bytes, capacity * sizeof(int) / 4);
 }
 
 TEST(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {

@@ -187,11 +187,12 @@ class Gate {
 /// A caller's allocator, which hands out garbage and counts what is outstanding.
 struct CountingAllocator {
   int allocations = 0;
-  std::size_t outstanding_bytes = 0;
+  std::size_t outstanding_bytes = 0, most_bytes = 0;
 
   cudaError_t allocate(void** pointer, std::size_t bytes, cudaStream_t stream) {
     ++allocations;
     outstanding_bytes += bytes;
+    most_bytes = std::max(most_bytes, outstanding_bytes);
     const cudaError_t status = cudaMallocAsync(pointer, bytes, stream);
     return status == cudaSuccess ? cudaMemsetAsync(*pointer, 0x5c, bytes, stream) : status;
   }

@@ -193,17 +193,22 @@ struct RadixCountKernel {
     unsigned chosen = 0;
     bool uneven = false;           // then digits depend on each other, and chunks are slower to finish
     float bucket = n, copies = n;  // the dispersion of a flat digit is about the number of copies of each key
+    float excess = n;              // all digits show the copies of a lone common key, such as padding
     const auto room = static_cast<float>(shortcut.longest_bucket);
     // With six standard deviations to spare.
     const auto fits = [&] { return bucket < room && 36 * bucket <= (room - bucket) * (room - bucket); };
     for (int digit = Counts::digits - 1; digit >= 0; --digit) {
       if ((varying >> digit & 1U) == 0) continue;
       copies = smaller(copies, shared.spreads[digit].dispersion);
+      excess = smaller(excess, shared.spreads[digit].largest_share * n - mean);
       if (chosen != 0 && fits() && (!shortcut.in_place || __popc(chosen) % 2 == 0)) continue;
       chosen |= 1U << digit;
       bucket *= shared.spreads[digit].largest_share * (shared.spreads[digit].uneven && !uneven ? 2 : 1);
       uneven |= shared.spreads[digit].uneven;
     }
+    // The largest of even counts is about three standard deviations above their mean, which may hide two of them.
+    const float deviation = sqrtf(mean);
+    if (excess > 3.5F * deviation && bucket + excess + 2 * deviation > room) return;
     // The finish costs a little more than one pass.
     if (copies <= 4 && __popc(varying) - __popc(chosen) >= (uneven ? 3 : 2)) plan.progress->top_digits = chosen;
   }

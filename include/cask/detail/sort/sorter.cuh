@@ -93,7 +93,7 @@ class Sorter {
 
   void radix_sort(const RadixPlan<Key>& plan) {
     if (plan.most_tiles > 0)
-      sort_by_digits<false>(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), false);
+      sort_by_digits<false>(steps_, columns_, plan, {rest_in_outputs(), rest_between_passes()}, aliased_.any(), false);
   }
 
   /// Finds the first k of each row without sorting it, if k is small enough for that.
@@ -140,11 +140,16 @@ class Sorter {
   template <bool Short>
   void radix_sort_whole() {
     const RadixPlan<Key> plan = make_radix_plan<Short, Columns>(steps_, Pieces::whole(items_), items_.capacity);
-    sort_by_digits<Short>(steps_, columns_, plan, {rest_in_outputs(), take_rest()}, aliased_.any(), true);
+    sort_by_digits<Short>(steps_, columns_, plan, {rest_in_outputs(), rest_between_passes()}, aliased_.any(), true);
   }
 
   Rest<Key, Value> take_rest() {
     return {steps_.take<Key>(items_.capacity), steps_.take<Value>(Columns::has_values ? items_.capacity : 0)};
+  }
+
+  /// A radix sort of one pass needs none.
+  Rest<Key, Value> rest_between_passes() {
+    return __builtin_popcount(counted_digits(columns_.order, aliased_.any())) == 1 ? Rest<Key, Value>{} : take_rest();
   }
 
   /// The outputs where they are plain arrays as long as the inputs, and else scratch.
