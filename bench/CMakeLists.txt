@@ -1,3 +1,7 @@
+if(CUDAToolkit_VERSION VERSION_LESS 12.9)
+  message(FATAL_ERROR "The benchmark's baselines need the CUB of CUDA 12.9 or later.")
+endif()
+
 set(CASK_NEWEST_CCCL "" CACHE PATH "The include directory of a CCCL newer than the toolkit's, as a second baseline")
 
 file(GLOB calls CONFIGURE_DEPENDS calls/*.cu)

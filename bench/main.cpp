@@ -15,7 +15,7 @@ struct Machine {
   std::string gpu;
   double launch_us, copy_bytes_per_us, overhead_ns;
 
-  /// No call beats an empty launch, or a copy of the bytes that it must move.
+  /// An empty launch, or a copy of the bytes that the call must move.
   [[nodiscard]] double limit_us(const Result& result) const {
     return std::max(launch_us, result.moved_bytes / copy_bytes_per_us);
   }
