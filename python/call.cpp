@@ -239,6 +239,16 @@ void Call::run(detail::Operation operation, std::int64_t k, bool descending) {
   }
 }
 
+nb::object Call::reduce(detail::Operation operation, const nb::tuple& shape, nb::handle dtype, nb::handle out) {
+  using detail::Operation;
+  const bool finds_index = operation == Operation::arg_min || operation == Operation::arg_max;
+  nb::object result = operation == Operation::sum ? sums(out, shape, dtype)
+                      : finds_index               ? second_output("out", out, shape, "integers")
+                                                  : output("out", out, shape, this->dtype());
+  run(operation, 0, false);
+  return result;
+}
+
 nb::object Call::run_counting(detail::Operation operation, bool wait) {
   if (!wait) {
     nb::object count = place("count", nb::none(), {}, "integers", &request_.out_count);

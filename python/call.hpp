@@ -40,6 +40,9 @@ class Call {
 
   void run(detail::Operation operation, std::int64_t k, bool descending);
 
+  /// Finds a sum, an extreme or an extreme's index for each place in `shape`, and returns them. Only sums take `dtype`.
+  nb::object reduce(detail::Operation operation, const nb::tuple& shape, nb::handle dtype, nb::handle out);
+
   /// For a call that counts its output. Returns that count: an int if it waits, and else an array on the device.
   nb::object run_counting(detail::Operation operation, bool wait);
 

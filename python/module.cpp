@@ -49,6 +49,22 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def("run", &Call::run, nb::arg("operation"), nb::arg("k") = 0, nb::arg("descending") = false)
       .def("run_counting", &Call::run_counting);
 
+  // A small reduction is so short that each crossing from Python shows, so these make one.
+  module.def(
+      "reduce",
+      [](const char* name, Operation operation, nb::handle x, nb::handle axis, nb::handle dtype, nb::handle out) {
+        Call call(name, "x", x);
+        return call.reduce(operation, call.along(axis), dtype, out);
+      },
+      nb::arg(), nb::arg(), any, any, any, any);
+  module.def(
+      "reduce_segments",
+      [](const char* name, Operation operation, nb::handle x, nb::handle offsets, nb::handle dtype, nb::handle out) {
+        Call call(name, "x", x);
+        return call.reduce(operation, nb::make_tuple(call.segments(offsets)), dtype, out);
+      },
+      nb::arg(), nb::arg(), any, any, any, any);
+
   module.def("pool_stats", [] {
     PoolUsage usage;
     check(detail::report_cuda(detail::read_pool_usage(&usage), "PoolStats"));

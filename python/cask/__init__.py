@@ -1,7 +1,8 @@
 """GPU primitives in one call, for PyTorch, CuPy and JAX arrays.
 
 A call takes arrays of one library, without a copy unless they are strided, runs on that library's current stream, and
-returns its arrays. `out=` takes the output, or a pair of them. Only calls whose output length depends on the data wait.
+returns its arrays. `out=` takes the output, or a pair of them. Only calls whose output length depends on the data wait,
+except with JAX, where all do.
 """
 
 from ._bins import bincount, counting_sort, histogram
