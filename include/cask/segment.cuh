@@ -1,4 +1,4 @@
-// Reductions, scans and sorts of many segments at once, at the same speed whatever their lengths.
+// Reductions, scans and sorts of many segments at once, with the work shared out evenly whatever their lengths.
 //
 // `offsets` is a device pointer or iterator to num_segments + 1 rising integers, or Rows(length), or
 // Ranges(begins, ends). The reductions write one output for each segment, by the rules of their whole-array forms.
