@@ -1,0 +1,93 @@
+// The shapes of the sorts' blocks. They are the same on every GPU, and were chosen on the H200 by the benchmark rows
+// that the comments name.
+#pragma once
+
+#include <cask/detail/simt/chunk.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <int Threads, int Items>
+struct BlockShape {
+  static constexpr int threads = Threads, items = Items, capacity = Threads * Items;
+};
+
+/// RadixSortPairs, 1K; SegmentSort, all 1,024 and power law.
+using SmallBlockShape = BlockShape<256, 8>;
+using LargeBlockShape = BlockShape<1024, 8>;
+
+/// Items for each lane. SegmentSort, 0 to 32 and 0 to 256.
+constexpr int short_sort_items = 8;
+
+/// A sample sort has enough buckets that each has room for `slack` times their average size. With these, about one call
+/// in a hundred, at worst, has a bucket that overflows. RadixSortPairs, 8K to 1M.
+template <int SampleRows, int TileRows, int BucketRows>
+struct SampleTuning {
+  static constexpr int sample_rows = SampleRows, tile_rows = TileRows, bucket_rows = BucketRows;
+
+  int samples;
+  double slack;
+};
+
+constexpr double read_all_slack = 4;
+constexpr SampleTuning<1, 2, 6> small_tiles{1024, 3};
+constexpr SampleTuning<4, 8, 10> small_sample{2048, 2.5}, large_sample{4096, 2};
+
+/// The bucket sort. RadixSortPairs, 1.3M to 256M.
+struct BucketTuning {
+  using List = BlockShape<512, 8>;  // of samples
+  static constexpr int most_lists = 16, most_buckets = 1024;
+  static constexpr int samples_each = 32,
+                       coarse_samples_each = 256;  // for a final bucket, and for one that is split again
+  static constexpr int mean_percent = 56;          // of a block's capacity, in a final bucket
+  static constexpr int least_items = 512;          // in a tile or a bucket, as far as there are any
+};
+
+/// The tiles of its partition, whose blocks fit in 99 KiB.
+template <int ItemBytes, bool Gathers>
+struct TileTuning {
+  static constexpr int threads = Gathers ? 256 : 512, blocks_per_multiprocessor = Gathers ? 3 : 2;
+  static constexpr int rows = Gathers ? 12 : smaller(16, 42 / (ItemBytes + 2) * 4);
+};
+
+/// The blocks of its finish, of which two fit in 228 KiB.
+template <int ItemBytes>
+struct WindowTuning {
+  static constexpr int threads = 256, rows = smaller(32, 96 / ItemBytes * 4);
+};
+
+/// RadixSort and RadixSortPairs, 16M and 256M.
+template <std::size_t KeyBytes, std::size_t ValueBytes>
+struct RadixTuning {
+  static constexpr bool stages_values = ValueBytes > 0 && ValueBytes <= 8;  // larger ones fill sectors by themselves
+  static constexpr int item_bytes = KeyBytes + (ValueBytes > 0 ? 2 : 0) + (stages_values ? ValueBytes : 0);
+  // Long tiles give long runs to write. Warps and rows are odd in number, so that the runs of evenly spaced
+  // keys do not all start in one bank.
+  static constexpr int threads = item_bytes <= 4 ? 480 : item_bytes <= 10 ? 736 : 992;
+  static constexpr int rows = item_bytes <= 4 ? 33 : item_bytes <= 10 ? 25 : item_bytes <= 14 ? 11 : 9;
+  static constexpr int blocks_per_multiprocessor = item_bytes <= 4 ? 2 : 1;
+  static constexpr int states_at_once = item_bytes <= 4 ? 2 : 3;  // more would only crowd the L2 cache
+};
+
+/// A block of the radix sort's finish. RadixSort u32, uniform, 16M and 256M.
+using FinishShape = BlockShape<512, 9>;
+
+/// MergeSort, 16M.
+template <std::size_t HeldBytes, bool HasValues>
+struct MergeTuning {
+  static constexpr int threads = 256, first_threads = 512;
+  static constexpr int blocks_per_multiprocessor = HeldBytes <= 4 && !HasValues ? 6 : 4;
+  // An odd number, so that the threads' items start in different banks.
+  static constexpr int items = HeldBytes <= 4 ? (HasValues ? 15 : 17) : HeldBytes <= 8 ? 11 : HeldBytes <= 16 ? 7 : 3;
+  static constexpr int search_lanes = 8;  // more would save trips to memory, but make each fetch more
+};
+
+/// The blocks that search for a rank, and the most items that they collect. They fit in 64 KiB. SegmentTopK, k = 2,048.
+template <std::size_t CodeBytes>
+using SelectShape = BlockShape<512, CodeBytes == 4 ? 8 : 7>;
+
+/// The most blocks that share one row of a top-k: the largest odd number that an H200 holds at once. TopK, 16M.
+constexpr int most_top_k_parts = 131;
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
