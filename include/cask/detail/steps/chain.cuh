@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cask/detail/kernels/chain/kernel.cuh>
+#include <cask/detail/runtime/steps.cuh>
+#include <cask/detail/tuning/thresholds.hpp>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+/// What the host knows of a pass's items, which start at 0 unless their number is open.
+struct ChainSize {
+  Index most_items = 0;
+  bool open = false;   // the device settles the number
+  int ring_bits = 16;  // past this many tiles, states are used again
+
+  CASK_HOST_DEVICE static ChainSize of(const Extent& n) { return {n.capacity, n.device_bytes != 0}; }
+  CASK_HOST_DEVICE static ChainSize unknown() { return {largest_index, true, 13}; }
+
+  [[nodiscard]] CASK_HOST_DEVICE bool is_bounded() const { return most_items != largest_index; }
+};
+
+/// Runs one pass with a look-back: a scan, a select, or a fold of runs.
+CASK_EITHER_SIDE
+template <class AnySteps, class Pass>
+CASK_HOST_DEVICE void chain(AnySteps& steps, const Pass& pass, ChainSize size) {
+  using Kernel = ChainKernel<Pass>;
+  using Tuning = typename Pass::Tuning;
+  const Index tiles = larger<Index>(divide_up<Index>(size.most_items, Kernel::tile_items), 1);
+  typename Kernel::States states{nullptr, 0, size.ring_bits, tiles > Index{1} << size.ring_bits};
+  if (tiles > 1) {
+    const Buffer state = steps.state(Kernel::States::bytes_for(tiles, size.ring_bits));
+    states.control = static_cast<Control*>(state.pointer);
+    states.capacity = static_cast<unsigned>((state.bytes - sizeof(Control)) / sizeof(Word));
+  }
+  const bool looping = (size.open && tiles > 1) || tiles > highest_number<int>;
+  const auto tiles_ahead =
+      static_cast<int>(Tuning::ahead_bytes(steps.thresholds()) / (Kernel::tile_items * Tuning::input_bytes));
+  const Kernel kernel{pass, states, looping, tiles_ahead};
+  if (!looping) return steps.launch(kernel, tiles);
+  steps.launch_in_shifts(kernel, {tiles, Kernel::tile_items * Tuning::moved_bytes, size.is_bounded()});
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail

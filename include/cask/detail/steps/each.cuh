@@ -1,0 +1,41 @@
+// The small steps between engines.
+#pragma once
+
+#include <cask/detail/kernels/each.cuh>
+#include <cask/detail/runtime/steps.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class Body>
+void for_each(Steps& steps, const Extent& count, const Body& body, Index scale = 1) {
+  using Kernel = EachKernel<Body>;
+  const Index rounds = divide_up<Index>(count.capacity * scale, Kernel::threads);
+  steps.launch(Kernel{body, count, scale}, smaller(rounds, clamped<Index>(rounds / 16, 1 << 16, 1 << 20)));
+}
+
+template <class In>
+item_t<In>* scratch_copy(Steps& steps, const In& in, const Extent& count, Index scale = 1) {
+  auto* const copy = steps.take<item_t<In>>(count.capacity * scale);
+  detail::for_each(steps, count, CopyItem<In, item_t<In>*>{in, copy}, scale);
+  return copy;
+}
+
+/// A kernel and not a memset, which the launch after it would have to wait longer for.
+template <class T>
+void clear(Steps& steps, T* items, Index count) {
+  detail::for_each(steps, Extent{count}, ZeroItem<T>{items});
+}
+
+/// A count that stays as it is. Blocks that wait for each other must agree on it, even if the caller's changes under
+/// them.
+template <class Body = ReadCount>  // a template, so that only its users compile its kernel
+Extent frozen(Steps& steps, const Extent& count) {
+  auto* const copy = steps.take<Index>(1);
+  if (count.device_bytes == 0) return count;
+  detail::for_each(steps, Extent{1}, Body{count, copy});
+  return {count.capacity, copy, sizeof(Index), true};
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
