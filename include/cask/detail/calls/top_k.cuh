@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cask/detail/calls/segment_debug.cuh>
+#include <cask/detail/calls/sort_arrays.cuh>
+#include <cask/detail/kernels/select_k/draw.cuh>
+#include <cask/detail/steps/top_k.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+struct SelectingFirstK : ChecksSegments {
+  template <class Arrays>
+  static void sort(Steps& steps, const Arrays& arrays, const Extent& n, Index k, const cask::Order& order) {
+    detail::with_simple_keys(steps, arrays, n, ordering_of(order),
+                             [&](const auto& radix, const auto& simple, const Extent& items) {
+                               detail::top_k(steps, radix, simple, items, k, ordering_of(order).any_order);
+                             });
+  }
+
+  template <class Arrays, class Description>
+  static void sort(Steps& steps, const Arrays& arrays, const Extent& n, const Segments<Description>& segments, Index k,
+                   const cask::Order& order) {
+    detail::with_simple_keys(steps, arrays, n, ordering_of(order),
+                             [&](const auto& radix, const auto& simple, const Extent& items) {
+                               detail::top_k_of_segments(steps, radix, simple, items, segments, k);
+                             });
+  }
+};
+
+struct FindingKth : ChecksSegments {
+  template <class In, class OutValue, class OutIndex>
+  static void run(Steps& steps, const In& in, const OutValue& out_value, const OutIndex& out_index, const Extent& n,
+                  Index k, const cask::Order& order) {
+    find(steps, detail::arrays_to_sort(in, out_value, OwnIndices{}, out_index), n, k, order, RowSpans{n.capacity},
+         Extent{1});
+  }
+
+  template <class In, class OutValues, class OutIndices, class Description>
+  static void run(Steps& steps, const In& in, const OutValues& out_values, const OutIndices& out_indices,
+                  const Extent& n, const Segments<Description>& segments, Index k, const cask::Order& order) {
+    const auto spans = detail::spans_of(segments.description);
+    if (segments.count.capacity > 0)
+      find(steps, detail::arrays_to_sort(in, out_values, OwnIndices{}, out_indices), n, k, order, spans, segments.count,
+           spans, segments.count);
+  }
+
+ private:
+  /// `segments` are the spans and their number again, or nothing for a whole array.
+  template <class Arrays, class Spans, class... Segments>
+  static void find(Steps& steps, const Arrays& arrays, const Extent& n, Index k, const cask::Order& order,
+                   const Spans& spans, const Extent& count, const Segments&... segments) {
+    detail::with_simple_keys(
+        steps, arrays, n, ordering_of(order), [&](const auto& radix, const auto& simple, const Extent& items) {
+          using Key = sort_key_t<std::decay_t<decltype(simple)>>;
+          const Key* const keys = detail::as_array<Key>(steps, simple.keys, items);
+          const Found* const found =
+              detail::find_ranks(steps, radix, reinterpret_cast<const unsigned_t<sizeof(Key)>*>(keys), items, {k, {}},
+                                 1, segments...)
+                  .found;
+          using Write = WriteKth<Spans, Key, decltype(simple.out_keys), decltype(simple.out_values)>;
+          detail::for_each(steps, count, Write{spans, items, keys, k, found, simple.out_keys, simple.out_values});
+        });
+  }
+};
+
+template <class Shares>
+Ranks ranks_at([[maybe_unused]] Steps& steps, const Shares& q, [[maybe_unused]] Index num_q) {
+  using Share = widened_t<item_t<Shares>>;
+  if constexpr (std::is_pointer_v<Shares> && std::is_same_v<item_t<Shares>, Share>) {
+    return {0, Setting::of(q)};
+  } else {
+    auto* const copy = steps.take<Share>(num_q);
+    detail::for_each(steps, Extent{num_q}, CopyItem<Shares, Share*>{q, copy});
+    return {0, Setting::of(copy)};
+  }
+}
+
+struct FindingQuantiles : ChecksSegments {
+  template <class In, class Out, class Shares>
+  static void run(Steps& steps, const In& in, const Out& out, const Extent& n, const Shares& q, Index num_q) {
+    find(steps, in, out, n, q, num_q, RowSpans{n.capacity}, Extent{1});
+  }
+
+  template <class In, class Out, class Description, class Shares>
+  static void run(Steps& steps, const In& in, const Out& out, const Extent& n, const Segments<Description>& segments,
+                  const Shares& q, Index num_q) {
+    const auto spans = detail::spans_of(segments.description);
+    find(steps, in, out, n, q, num_q, spans, segments.count, spans, segments.count);
+  }
+
+ private:
+  template <class In, class Out, class Shares, class Spans, class... Segments>
+  static void find(Steps& steps, const In& in, const Out& out, const Extent& n, const Shares& q, Index num_q,
+                   const Spans& spans, const Extent& count, const Segments&... segments) {
+    if (num_q == 0 || count.capacity == 0) return;
+    using Number = item_t<In>;
+    const Ranks ranks = detail::ranks_at(steps, q, num_q);
+    const auto* const keys = detail::as_array<unsigned_t<sizeof(Number)>>(steps, in, n);
+    const auto goal =
+        detail::find_ranks(steps, radix_order<Number>({}), keys, n, ranks, static_cast<int>(num_q), segments...);
+    detail::for_each(steps, count,
+                     WriteQuantile<Spans, Number, typename decltype(goal)::Order, Out>{spans, n, goal, out}, num_q);
+  }
+};
+
+struct Drawing : ChecksSegments {
+  template <class Logits, class OutIndices, class Description, class Seeds>
+  static void run(Steps& steps, const Logits& logits, const OutIndices& out_indices, const Segments<Description>& rows,
+                  const Seeds& seeds, const Setting& temperature, const Setting& top_k, const Setting& top_p,
+                  const Setting& min_p) {
+    static_assert(std::is_pointer_v<Logits>, "cask: logits must be a device pointer");
+    using Logit = item_t<Logits>;
+    auto order = radix_order<Logit>(ordering_of(descending));
+    auto spans = detail::spans_of(rows.description);
+    using Kernel = DrawKernel<Logit, decltype(order), decltype(spans), Seeds, OutIndices>;
+    steps.launch(Kernel{order,
+                        reinterpret_cast<const typename Kernel::Key*>(logits),
+                        spans,
+                        rows.count,
+                        seeds,
+                        {temperature, top_k, top_p, min_p},
+                        out_indices},
+                 smaller<Index>(rows.count.capacity, 1 << 20));
+  }
+};
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
