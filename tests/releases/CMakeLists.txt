@@ -1,0 +1,27 @@
+# The last release's headers come from the repository's history, unless this names a copy of them.
+set(CASK_LAST_RELEASE_INCLUDE ${CMAKE_CURRENT_BINARY_DIR}/include CACHE PATH "The headers of cask 0.1")
+if(NOT EXISTS ${CASK_LAST_RELEASE_INCLUDE})
+  execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} archive ae95554 include
+                  COMMAND tar -x -C ${CMAKE_CURRENT_BINARY_DIR} ERROR_QUIET)
+endif()
+if(NOT EXISTS ${CASK_LAST_RELEASE_INCLUDE})
+  message(WARNING "Without the repository's history or CASK_LAST_RELEASE_INCLUDE, two releases are not tested together.")
+  return()
+endif()
+
+cask_add_tests(release_tests 1 releases_test.cpp)
+foreach(release OLDER PRESENT)
+  set(plugin plugin_of_${release}_release)
+  add_library(${plugin} MODULE)
+  cask_add_sources(${plugin} plugin.cu)
+  if(CASK_SIMULATOR)  # there must be only one simulator, the program's
+    target_link_libraries(${plugin} PRIVATE cask::cask)
+    target_include_directories(${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/tests/simulator/include)
+  else()
+    target_link_libraries(${plugin} PRIVATE cask_development)
+  endif()
+  target_compile_definitions(release_tests PRIVATE ${release}_PLUGIN="$<TARGET_FILE:${plugin}>")
+  add_dependencies(release_tests ${plugin})
+endforeach()
+target_include_directories(plugin_of_OLDER_release BEFORE PRIVATE ${CASK_LAST_RELEASE_INCLUDE})
+set_target_properties(release_tests PROPERTIES ENABLE_EXPORTS ON)
