@@ -1,0 +1,178 @@
+// Kth, the quantiles and Sample. CUB has none of them, so the baselines sort.
+#include <cub/device/device_radix_sort.cuh>
+
+#include "segment_sorts.cuh"
+#include "top_k.cuh"
+
+namespace bench {
+namespace {
+
+__device__ const double shares[] = {0.5, 0.25, 0.75, 0.125, 0.875};
+
+const double* shares_on_device() {
+  static const double* const address = [] {
+    void* found = nullptr;
+    cudaGetSymbolAddress(&found, shares);
+    return static_cast<const double*>(found);
+  }();
+  return address;
+}
+
+/// Sorts the array, or each row, with its indices. Then `Pick` reads each result from that.
+template <Form F, class Pick>
+struct SortAndPick {
+  template <Sorter Which>
+  static cudaError_t run(void* temp, std::size_t& bytes, const Problem& p) {
+    Pipeline pipeline(temp, bytes, p);
+    const SortArrays<float, int> arrays{p.in<float>(), pipeline.take<float>(p.n), p.in<int>(1),
+                                        pipeline.take<int>(p.n)};
+    pipeline.run([&](void* scratch, std::size_t& size) {
+      if constexpr (F == Form::whole) {
+        return cub::DeviceRadixSort::SortPairs(scratch, size, arrays.keys, arrays.out_keys, arrays.values,
+                                               arrays.out_values, static_cast<int>(p.n), 0, 32, p.stream);
+      } else {
+        return sort_segments<Which, false>(scratch, size, p, arrays);
+      }
+    });
+    pipeline.convert(std::max(p.segments, 1),
+                     Pick{{p, F == Form::whole ? p.n : p.longest, arrays.out_keys, arrays.out_values}});
+    return pipeline.finish();
+  }
+};
+
+struct Sorted {
+  Problem p;
+  Index length;
+  const float* keys;
+  const int* origins;
+};
+
+struct PickMedian : Sorted {
+  __device__ void operator()(Index row) const {
+    static_cast<float*>(p.outputs[0])[row] = keys[row * length + length / 2];
+    static_cast<int*>(p.outputs[1])[row] = origins[row * length + length / 2];
+  }
+};
+
+/// The shares have so few bits that every way to interpolate two floats in double gives the same.
+struct PickQuantiles : Sorted {
+  __device__ void operator()(Index row) const {
+    for (int i = 0; i < p.parameter; ++i) {
+      const double place = shares[i] * static_cast<double>(length - 1),
+                   low = keys[row * length + static_cast<Index>(place)];
+      const double high = keys[row * length + static_cast<Index>(ceil(place))];
+      static_cast<float*>(p.outputs[0])[row * p.parameter + i] =
+          static_cast<float>(low + (high - low) * (place - floor(place)));
+    }
+  }
+};
+
+template <Form F, class Pick>
+Peers by_sorting() {
+  using Baseline = SortAndPick<F, Pick>;
+  if constexpr (F == Form::whole) {
+    return BENCH_CUB_ONCE(Baseline::template run<Sorter{}>(temp, bytes, p));
+  } else {
+    return with_both_sorters<Baseline>();
+  }
+}
+
+Call median_call(const char* name, Form form, Extent each) {
+  return {Family::ranks, name, {keys<float>(), given_indices}, {output<float>(each), output<int>(each)}, {}, form};
+}
+
+Call quantiles_call(const char* name, Form form) {
+  return {Family::ranks,        name, {keys<float>(), given_indices}, {output<float>(Extent::k_each)},
+          {"{} of them", 1, 5}, form};
+}
+
+constexpr float top_p = 0.9F;
+
+#if !defined(BENCH_PEERS_ONLY)
+cudaError_t sample(const Problem& p, const cask::Options& options) {
+  return cask::Sample(p.in<float>(), p.out<int>(), cask::Rows(p.longest), p.segments, thrust::counting_iterator<u64>(0),
+                      cask::Sampling().top_k(p.parameter).top_p(top_p), options);
+}
+
+/// Spoils a draw that lies outside the nucleus of its sorted row.
+struct SpoilIfRuledOut : Sorted {
+  __device__ void operator()(Index row) const {
+    int& drawn = static_cast<int*>(p.outputs[0])[row];
+    double total = 0, before = HUGE_VAL;
+    for (Index i = row * length; i < row * length + (p.parameter == 0 || p.parameter > length ? length : p.parameter);
+         ++i) {
+      if (origins[i] == drawn) before = total;
+      total += expf(keys[i] - keys[row * length]);
+    }
+    if (before > 1.0001 * top_p * total) drawn = -2;
+  }
+};
+
+/// Only the sort is timed, with which top-p would begin. No peer can repeat a draw, so the check is that cask's is
+/// allowed.
+struct SortToSample {
+  template <Sorter Which>
+  static cudaError_t run(void* temp, std::size_t& bytes, const Problem& p) {
+    Pipeline pipeline(temp, bytes, p);
+    const SortArrays<float, int> arrays{p.in<float>(), pipeline.take<float>(p.n), p.in<int>(1),
+                                        pipeline.take<int>(p.n)};
+    pipeline.run(
+        [&](void* scratch, std::size_t& size) { return sort_segments<Which, true>(scratch, size, p, arrays); });
+    if (p.checking)
+      pipeline.run([&](void* scratch, std::size_t&) { return scratch == nullptr ? cudaSuccess : sample(p, p.stream); });
+    pipeline.convert(p.segments, SpoilIfRuledOut{{p, p.longest, arrays.out_keys, arrays.out_values}});
+    return pipeline.finish();
+  }
+};
+
+void add_samples(Grid& grid) {
+  const Call call{Family::ranks,
+                  "Sample f32, top-p 0.9",
+                  {keys<float>(), given_indices},
+                  {output<int>(Extent::segments)},
+                  {"top-k {}", 1, 10'000},
+                  Form::rows};
+  grid.add(call, BENCH_CASK(sample(p, options)), with_both_sorters<SortToSample>())
+      .shapes({all(128 * kibi)})
+      .parameters({0, 50})
+      .fills({Fill::normal, Fill::masked})
+      .at({128 * kibi, 4 * mebi, 32 * mebi});
+}
+#else
+void add_samples(Grid&) {}
+#endif
+
+void add_rows(Grid& grid) {
+  add_samples(grid);
+  const Sweep medians =
+      grid.add(median_call("Kth f32, the median", Form::whole, Extent::one),
+               BENCH_CASK(cask::Kth(p.in<float>(), p.out<float>(), p.out<int>(1), n, p.n / 2, options)),
+               by_sorting<Form::whole, PickMedian>());
+  medians.at({kibi, small, medium, 32 * mebi});
+  medians.at(around({4 * kibi, 256 * kibi}));  // one sort, then one block's search, and then that of many
+  medians.fills({Fill::rising, Fill::equal, Fill::masked}).at({32 * mebi});
+  grid.add(median_call("SegmentKth f32, the median", Form::rows, Extent::segments),
+           BENCH_CASK(cask::SegmentKth(p.in<float>(), p.out<float>(), p.out<int>(1), n, cask::Rows(p.longest),
+                                       p.segments, p.longest / 2, options)),
+           by_sorting<Form::rows, PickMedian>())
+      .shapes(rows_of({9, 256, 257, 4096, 128 * kibi, 4 * mebi}))
+      .at({32 * mebi});
+
+  grid.add(quantiles_call("Quantiles f32", Form::whole),
+           BENCH_CASK(cask::Quantiles(p.in<float>(), p.out<float>(), n, shares_on_device(), p.parameter, options)),
+           by_sorting<Form::whole, PickQuantiles>())
+      .parameters({1, 5})
+      .at({small, 32 * mebi});
+  grid.add(quantiles_call("SegmentQuantiles f32", Form::rows),
+           BENCH_CASK(cask::SegmentQuantiles(p.in<float>(), p.out<float>(), n, cask::Rows(p.longest), p.segments,
+                                             shares_on_device(), p.parameter, options)),
+           by_sorting<Form::rows, PickQuantiles>())
+      .parameters({1, 5})
+      .shapes(rows_of({100, 4096, 128 * kibi}))
+      .at({32 * mebi});
+}
+
+const Registration registration(add_rows);
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,25 @@
+#include "segment_top_k.cuh"
+
+namespace bench {
+namespace {
+
+void add_rows(Grid& grid) {
+  const Sweep rows = segment_top_k<float, Form::rows>(grid).against(BENCH_BATCHED_TOP_K(float, Form::rows, 256, 64));
+  const Sweep logits = rows.shapes({all(vocabulary)});
+  logits.parameters({50, 2048}).at({vocabulary, 32 * vocabulary, 256 * vocabulary});
+  logits.parameters({50}).headline_at({32 * vocabulary});
+  logits.parameters(around<int>({1024})).at({32 * vocabulary});  // the largest k that is selected, not sorted
+  logits.parameters({50}).fills({Fill::masked, Fill::rising}).at({32 * vocabulary});
+  rows.shapes(around_sort_thresholds()).parameters({8}).at({4 * mebi});
+  rows.shapes({all(64)}).parameters({2}).at({small, 4 * mebi});
+
+  const Sweep ragged = segment_top_k<float, Form::offsets>(grid);
+  ragged.shapes({between(64, vocabulary)}).parameters({64}).at({medium, 16 * mebi});
+  ragged.shapes({between(2048, 32 * kibi)}).parameters({2048}).at({medium, 64 * mebi});
+  ragged.shapes({between(10, 1000)}).parameters({10}).at({small, large});
+}
+
+const Registration registration(add_rows);
+
+}  // namespace
+}  // namespace bench
