@@ -31,6 +31,12 @@ if(CASK_BUILD_COMPILED OR CASK_BUILD_PYTHON OR CASK_BUILD_TESTS OR CASK_BUILD_EX
   include(cmake/toolchain.cmake)
   enable_testing()
 endif()
+if(CASK_SIMULATOR)
+  add_library(cask::nccl ALIAS cask)  # the simulator has a stand-in
+else()
+  set(_cask_nccl_scope GLOBAL)
+  include(cmake/nccl.cmake)
+endif()
 if(CASK_BUILD_COMPILED OR CASK_BUILD_PYTHON)
   add_subdirectory(src)
 endif()

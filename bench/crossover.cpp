@@ -2,8 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "measure.hpp"
-#include "timing.hpp"
+#include "machine.hpp"
 
 namespace bench {
 namespace {
@@ -24,20 +23,18 @@ const Task tasks[] = {
 
 }  // namespace
 
-std::vector<Crossover> measure_crossovers(const Table& table, cudaStream_t stream) {
+std::vector<Crossover> measure_crossovers(const Grid& grid, Arena& arena, cudaStream_t stream) {
   std::vector<u32> in(most_items), out(most_items);
   std::generate(in.begin(), in.end(), std::mt19937(1));
-  Arena arena;
+  arena.clear();
   Problem problem;
-  problem.items = arena.take(most_items * sizeof(u32));
-  problem.first_out = arena.take(most_items * sizeof(u32));
+  problem.inputs[0] = arena.take<u32>(most_items);
+  problem.outputs[0] = arena.take<u32>(most_items);
   problem.stream = stream;
 
   std::vector<Crossover> crossovers;
   for (const Task& task : tasks) {
-    const Function function = std::find_if(table.begin(), table.end(), [&](const Contender& contender) {
-                                return contender.call == task.call && contender.role == Role::cask;
-                              })->function;
+    const Function& function = grid.ours.at(key_of(task.call));
     Crossover& found = crossovers.emplace_back(Crossover{task.call});
     for (Index n = 64, origin = 0; n <= most_items; n *= 2) {
       problem.n = n;
@@ -46,10 +43,10 @@ std::vector<Crossover> measure_crossovers(const Table& table, cudaStream_t strea
         must(function(&bytes, bytes, problem));
       };
       const Work with_copies = [&] {
-        must(cudaMemcpyAsync(problem.items.address, in.data(), n * sizeof(u32), cudaMemcpyDefault, stream));
+        must(cudaMemcpyAsync(problem.inputs[0], in.data(), n * sizeof(u32), cudaMemcpyDefault, stream));
         on_device();
-        must(cudaMemcpyAsync(out.data(), problem.first_out.address, (task.one_result ? 1 : n) * sizeof(u32),
-                             cudaMemcpyDefault, stream));
+        must(cudaMemcpyAsync(out.data(), problem.outputs[0], (task.one_result ? 1 : n) * sizeof(u32), cudaMemcpyDefault,
+                             stream));
       };
       // Other items each time, or the CPU would learn a sort's branches.
       const Work on_cpu = [&] {

@@ -1,144 +1,186 @@
 #include "measure.hpp"
 
-#include "timing.hpp"
+#include "arrays.hpp"
 
 namespace bench {
 namespace {
 
-Problem make_inputs(const Row& row, Arena& arena, cudaStream_t stream) {
-  Problem problem;
-  problem.n = row.n;
-  problem.parameter = row.parameter;
-  problem.stream = stream;
-  if (row.lengths != Lengths::none) {
-    const std::vector<int> offsets = make_offsets(row);
-    problem.segments = static_cast<int>(offsets.size()) - 1;
-    problem.offsets = arena.take(offsets.size() * sizeof(int));
-    must(cudaMemcpyAsync(problem.offsets.address, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyDefault,
-                         stream));
-    must(cudaStreamSynchronize(stream));
+/// CUB's histogram takes a copy of the bins for each block, and older releases overflow an int beyond this size.
+constexpr std::size_t most_scratch = std::size_t{8} << 30;
+
+/// From these times on, a call has no launch to speak of, and then is not worth repeating at all.
+constexpr double long_us = 1000, very_long_us = 20000;
+
+struct Candidate {
+  const Peer* peer;
+  std::size_t scratch_bytes;
+  double us;
+};
+
+class Measurement {
+ public:
+  Measurement(const Row& row, const Grid& grid, Arena& arena, cudaStream_t stream)
+      : row_(row), ours_(grid.ours.at(key_of(row.call))), stream_(stream), arrays_(row, arena, stream) {
+    must(ours_(nullptr, our_scratch_, arrays_.ours()));
+    std::size_t largest = row.workspace ? our_scratch_ : 0;
+    for (const Peer& peer : grid.peers.at(key_of(row.call))) {
+      std::size_t bytes = 0;
+      const cudaError_t status = peer.function(nullptr, bytes, arrays_.theirs());
+      if (status != cudaSuccess && status != does_not_apply) warn(peer, cudaGetErrorName(status));
+      if (status != cudaSuccess || bytes > most_scratch) continue;
+      (peer.is_baseline ? baselines_ : others_).push_back({&peer, bytes, 0});
+      largest = std::max(largest, bytes);
+    }
+    temp_ = arena.take(largest);
   }
-  for (const auto& [input, memory] : {std::pair{row.items, &problem.items}, {row.second, &problem.second}}) {
-    if (input.item_bytes == 0) continue;
-    *memory = {arena.take(row.n * input.item_bytes).out<char>() + (row.misaligned ? input.item_bytes : 0)};
-    fill(memory->address, input, problem);
+
+  Result run(bool cold_only) {
+    check_baselines();
+    rank_baselines();
+    time_cold();
+    // Back to back, a call in place would get its own output.
+    if (cold_only || row_.in_place) return result_;
+    time_priority_wait();
+    if (result_.cold.cub < very_long_us) {
+      time_bursts();
+      if (result_.cold.cask < long_us) time_replays();
+      if (!agrees(baselines_[0])) throw std::runtime_error("the outputs differ after the timed runs");
+    }
+    for (const Candidate& other : others_) result_.others[other.peer->name] = burst_us({work_of(other)}, stream_)[0];
+    return result_;
   }
-  return problem;
-}
 
-Problem with_outputs(Problem problem, const Row& row, Arena& arena) {
-  const auto poisoned = [&](std::size_t bytes) {
-    const Memory memory = arena.take(bytes);
-    must(cudaMemsetAsync(memory.address, 0xa5, bytes, problem.stream));
-    return memory;
-  };
-  problem.first_out = poisoned(row.first_out.items * row.first_out.item_bytes);
-  problem.second_out = poisoned(row.second_out.items * row.second_out.item_bytes);
-  problem.count_out = poisoned(sizeof(int));
-  return problem;
-}
-
-void compare_outputs(const Row& row, const Problem& ours, const Problem& theirs) {
-  bool same = same_bytes(ours.count_out.address, theirs.count_out.address, sizeof(int), ours.stream);
-  int count = 0;
-  must(cudaMemcpy(&count, theirs.count_out.address, sizeof count, cudaMemcpyDefault));
-  for (const auto& [output, memory] :
-       {std::pair{row.first_out, &Problem::first_out}, {row.second_out, &Problem::second_out}}) {
-    const Index items = output.compared == Output::all       ? output.items
-                        : output.compared == Output::counted ? count
-                                                             : output.compared;
-    same = same && same_bytes((ours.*memory).address, (theirs.*memory).address, items * output.item_bytes, ours.stream);
+ private:
+  [[nodiscard]] Work work_of(const Function& function, std::size_t scratch_bytes, const Problem& problem) const {
+    return [&function, scratch_bytes, problem, temp = temp_] {
+      std::size_t bytes = scratch_bytes;
+      must(function(temp, bytes, problem));
+    };
   }
-  if (!same) throw std::runtime_error("cask's output differs from CUB's");
-}
+  [[nodiscard]] Work work_of(const Candidate& candidate) const {
+    return work_of(candidate.peer->function, candidate.scratch_bytes, arrays_.theirs());
+  }
+  [[nodiscard]] Work our_work(bool overlaps = false) const {
+    Problem problem = arrays_.ours();
+    problem.overlaps = overlaps;
+    return work_of(ours_, our_scratch_, problem);
+  }
 
-std::size_t scratch_of(const Contender& contender, const Problem& problem) {
-  std::size_t bytes = 0;
-  must(contender.function(nullptr, bytes, problem));
-  return bytes;
-}
+  void warn(const Peer& peer, const std::string& what) { result_.warnings.push_back(peer.name + ": " + what); }
 
-double moved_bytes(const Row& row, const Problem& problem) {
-  const bool reads_offsets = row.call.find("Rows") == std::string::npos,
-             writes_totals = row.call.rfind("SegmentSum", 0) == 0;
-  return row.moved_bytes + 4.0 * problem.segments * ((reads_offsets ? 1 : 0) + (writes_totals ? 1 : 0));
-}
+  /// Runs the candidate once, and gives it a rough time if it has none.
+  bool agrees(Candidate& candidate) const {
+    Problem problem = arrays_.theirs();
+    problem.checking = true;
+    arrays_.poison(problem);
+    arrays_.restore(problem);
+    must(cudaStreamSynchronize(stream_));
+    const double us = time_burst(work_of(candidate.peer->function, candidate.scratch_bytes, problem), 1, stream_);
+    if (candidate.us == 0) candidate.us = us;
+    return arrays_.outputs_agree(candidate.peer->keeps_ties);
+  }
+
+  void check_baselines() {
+    arrays_.poison(arrays_.ours());
+    arrays_.restore(arrays_.ours());
+    time_burst(our_work(), 1, stream_);
+    result_.read_bytes = arrays_.read_bytes();
+    result_.written_bytes = arrays_.written_bytes();
+
+    std::vector<Candidate> confirmed;
+    bool has_exact = false;
+    for (Candidate& candidate : baselines_) {
+      try {
+        if (!agrees(candidate)) throw std::runtime_error("its output differs from cask's");
+        confirmed.push_back(candidate);
+        has_exact = has_exact || candidate.peer->keeps_ties;
+      } catch (const std::runtime_error& error) {
+        warn(*candidate.peer, error.what());
+        cudaGetLastError();
+      }
+    }
+    baselines_ = confirmed;
+    if (has_exact) return;
+    std::string message = "no baseline confirms the output";
+    for (const std::string& warning : result_.warnings) message += "; " + warning;
+    throw std::runtime_error(message);
+  }
+
+  /// Sorts the baselines by time, and drops those that take longer than `factor` times the best and `margin_us`.
+  void keep_baselines_within(double factor, double margin_us) {
+    std::sort(baselines_.begin(), baselines_.end(), [](const Candidate& a, const Candidate& b) { return a.us < b.us; });
+    while (baselines_.back().us > factor * baselines_[0].us + margin_us) baselines_.pop_back();
+  }
+
+  [[nodiscard]] std::vector<double> cold(const std::vector<Work>& works, Rounds rounds) const {
+    return cold_us(works, stream_, rounds, [this] {
+      arrays_.restore(arrays_.ours());
+      arrays_.restore(arrays_.theirs());
+    });
+  }
+
+  /// The winner is timed afresh afterwards, since the least of several noisy times would be too low.
+  void rank_baselines() {
+    keep_baselines_within(3, 5000);
+    if (baselines_.size() == 1 || baselines_[0].us > very_long_us) return;
+    const std::vector<double> times = cold(with_baselines({}, baselines_.size()), {1, 5, 4000});
+    for (std::size_t i = 0; i < times.size(); ++i) baselines_[i].us = times[i];
+    keep_baselines_within(2, 0);
+  }
+
+  [[nodiscard]] std::vector<Work> with_baselines(std::vector<Work> works, std::size_t most,
+                                                 bool captured = false) const {
+    most += works.size();
+    for (const Candidate& candidate : baselines_) {
+      if (works.size() < most && (!captured || candidate.peer->captures)) works.push_back(work_of(candidate));
+    }
+    return works;
+  }
+
+  /// Where the launches matter, the fastest baseline back to back need not be the fastest cold.
+  [[nodiscard]] std::size_t finalists() const { return result_.cold.cub < 100 ? 3 : 1; }
+
+  void time_cold() {
+    const Candidate& best = baselines_[0];
+    const std::vector<double> times = cold({our_work(), work_of(best)}, {best.us > very_long_us ? 1 : 3, 21, 8000});
+    result_.cold = {times[0], times[1]};
+    result_.baseline = best.peer->name;
+    result_.scratch_bytes = {static_cast<double>(our_scratch_), static_cast<double>(best.scratch_bytes)};
+  }
+
+  void time_priority_wait() {
+    if (result_.cold.cask < 200) return;
+    result_.priority_wait.cask = priority_wait_us(our_work(), result_.cold.cask, stream_);
+    if (row_.headline) result_.priority_wait.cub = priority_wait_us(work_of(baselines_[0]), result_.cold.cub, stream_);
+  }
+
+  void time_bursts() {
+    const std::vector<double> times = burst_us(with_baselines({our_work(), our_work(true)}, finalists()), stream_);
+    result_.burst = {times[0], *std::min_element(times.begin() + 2, times.end())};
+    result_.overlapped_burst = times[1];
+  }
+
+  void time_replays() {
+    const int calls = static_cast<int>(std::clamp(200 / std::max(result_.cold.cask, result_.cold.cub), 1.0, 16.0));
+    const std::vector<double> times = replay_us(with_baselines({our_work()}, finalists(), true), calls, stream_);
+    result_.replay = {times[0], times.size() == 1 ? 0 : *std::min_element(times.begin() + 1, times.end())};
+  }
+
+  const Row& row_;
+  const Function& ours_;
+  cudaStream_t stream_;
+  Arrays arrays_;
+  std::size_t our_scratch_ = 0;
+  void* temp_ = nullptr;
+  std::vector<Candidate> baselines_, others_;
+  Result result_;
+};
 
 }  // namespace
 
-Result measure(const Row& row, const Table& table, cudaStream_t stream) {
-  Arena arena;
-  const Problem inputs = make_inputs(row, arena, stream);
-  const Problem ours = with_outputs(inputs, row, arena), theirs = with_outputs(inputs, row, arena);
-
-  std::map<Role, std::vector<const Contender*>> contenders;
-  std::size_t most_scratch = 0;
-  for (const Contender& contender : table) {
-    // CUB has no counts on the device, so it runs the plain call.
-    const bool same =
-        contender.call == row.call || (contender.role == Role::cub && contender.call + ", DeviceCount" == row.call);
-    if (!same) continue;
-    contenders[contender.role].push_back(&contender);
-    if (contender.role != Role::cask) most_scratch = std::max(most_scratch, scratch_of(contender, theirs));
-  }
-  void* const temp = arena.take(most_scratch).address;
-  const auto work_of = [&](const Contender* contender) -> Work {
-    const Problem& problem = contender->role == Role::cask ? ours : theirs;
-    return [=, &problem] {
-      std::size_t bytes = most_scratch;
-      must(contender->function(temp, bytes, problem));
-    };
-  };
-
-  std::vector<Work> candidates;
-  for (const Contender* contender : contenders.at(Role::cub)) candidates.push_back(work_of(contender));
-  const std::vector<double> trial = burst_us(candidates, stream, 3);
-  const Contender& baseline = *contenders[Role::cub][std::min_element(trial.begin(), trial.end()) - trial.begin()];
-  const Contender& cask = *contenders.at(Role::cask).at(0);
-  const std::vector<Work> both = {work_of(&cask), work_of(&baseline)};
-  for (const Work& work : both) work();
-  compare_outputs(row, ours, theirs);
-
-  Result result;
-  result.baseline = baseline.name;
-  result.moved_bytes = moved_bytes(row, inputs);
-  result.cask_scratch = scratch_of(cask, ours);
-  result.cub_scratch = scratch_of(baseline, theirs);
-  const auto pair = [](const std::vector<double>& times) { return Pair{times[0], times.size() > 1 ? times[1] : 0}; };
-  result.burst = pair(burst_us(both, stream));
-
-  const Work allocating = [&] {
-    Arena own;
-    std::size_t bytes = scratch_of(baseline, theirs);
-    must(baseline.function(own.take(bytes).address, bytes, theirs));
-  };
-  result.wait = pair(call_and_wait_us(both, stream));
-  result.cub_allocating = call_and_wait_us({allocating}, stream)[0];
-  const int captured = std::clamp(static_cast<int>(1000 / std::max(result.burst.cask, result.burst.cub)), 1, 20);
-  result.replay = pair(replay_us(row.cub_captures ? both : std::vector<Work>{both[0]}, captured, stream));
-  compare_outputs(row, ours, theirs);
-
-  for (const Contender* other : contenders[Role::other])
-    result.others[other->name] = burst_us({work_of(other)}, stream, 5)[0];
-  return result;
-}
-
-double copy_speed(cudaStream_t stream) {
-  constexpr std::size_t bytes = std::size_t{1} << 30;
-  Arena arena;
-  const Memory from = arena.take(bytes), to = arena.take(bytes);
-  const Work copy = [&] { must(cudaMemcpyAsync(to.address, from.address, bytes, cudaMemcpyDeviceToDevice, stream)); };
-  return 2.0 * bytes / burst_us({copy}, stream)[0];
-}
-
-double overhead_ns(cudaStream_t stream) {
-  Arena arena;
-  Problem problem;
-  problem.n = 1 << 16;
-  problem.items = arena.take(problem.n * sizeof(float));
-  problem.first_out = arena.take(sizeof(float));
-  problem.stream = stream;
-  return cask_overhead_ns(problem);
+Result measure(const Row& row, const Grid& grid, bool cold_only, Arena& arena, cudaStream_t stream) {
+  arena.clear();
+  return Measurement(row, grid, arena, stream).run(cold_only);
 }
 
 }  // namespace bench

@@ -1,166 +1,236 @@
-"""Write the docs' figures and chart from the benchmark's results. Usage: report.py RESULTS.json DOCS_DIRECTORY"""
+"""Write the docs' figures and chart from the benchmark's results, or compare cask's times in two runs."""
 
+import argparse
 import json
-import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import matplotlib as mpl
-from matplotlib.figure import Figure
+from results import LEVEL, Record, Results, by_family, mean, ratio, shown, size, table
 
-Row = dict[str, Any]
-
-SECTIONS = {
-    "Reductions": ("Sum", "Max"),
-    "Scans": ("ExclusiveSum", "InclusiveSum", "InclusiveSumByKey"),
-    "Selects and runs": (
-        "FlaggedSelect",
-        "SelectIf",
-        "PartitionIf",
-        "Unique",
-        "UniqueByKey",
-        "RunLengthEncode",
-        "ReduceByKey",
-    ),
-    "Segmented reductions and scans": ("SegmentSum", "SegmentInclusiveSum"),
-    "Sorts": ("RadixSort", "RadixSortPairs", "MergeSort"),
-    "Top-k, grouping and histograms": ("TopK", "CountingSort", "Bincount"),
-    "Segmented sorts": ("SegmentSort", "SegmentSortPairs"),
-    "Inside a kernel": ("BlockSum", "BlockExclusiveSum"),
-}
-
-CHARTED = [
-    ("Sum f32", "", 2**20),
-    ("Sum f32", "", 2**28),
-    ("InclusiveSum f32", "", 2**20),
-    ("InclusiveSum f32", "", 2**28),
-    ("FlaggedSelect", "50% kept", 2**20),
-    ("FlaggedSelect", "50% kept", 2**28),
-    ("RadixSortPairs u32", "uniform", 2**13),
-    ("RadixSortPairs u32", "uniform", 2**20),
-    ("RadixSort u32", "uniform", 2**28),
-    ("RadixSortPairs u64", "uniform", 2**28),
-    ("SegmentSum", "all 131,072", 2**26),
-    ("SegmentSum", "power law", 2**26),
-    ("SegmentSort", "0 to 256", 2**26),
-]
+TIMINGS = ("cold_us", "burst_us", "replay_us")
 
 
-def size(n: int) -> str:
-    for unit, suffix in ((2**20, "M"), (2**10, "K")):
-        if n % unit == 0:
-            return f"{n // unit}{suffix}"
-    return f"{n:,}"
+def section(heading: str, lead: str, body: str) -> str:
+    return f"\n## {heading}\n\n{lead}\n\n{body}"
 
 
-def title(row: Row) -> str:
-    return ", ".join(part for part in (row["call"], row["data"]) if part)
+def label(row: Record) -> list[str]:
+    return [row["title"], size(row["n"])]
 
 
-def ratio(times: list[float]) -> str:
-    return f"{times[1] / times[0]:.2f}" if times[1] else "-"
-
-
-def table(header: list[str], lines: Iterable[list[str]]) -> str:
-    rule = ["---"] + ["---:"] * (len(header) - 1)
-    return "".join("| " + " | ".join(cells) + " |\n" for cells in (header, rule, *lines))
-
-
-def cells(row: Row) -> list[str]:
-    ours, theirs = row["burst_us"]
-    return [
-        title(row),
-        size(row["n"]),
-        f"{ours:.1f}",
-        f"{theirs:.1f}",
-        f"**{ratio(row['burst_us'])}**",
-        ratio(row["wait_us"]),
-        ratio([row["wait_us"][0], row["cub_allocating_us"]]),
-        ratio(row["replay_us"]),
-        f"{row['limit_us'] / ours:.0%}",
-    ]
-
-
-def figures(results: Row, python: Row) -> str:
-    rows = results["rows"]
-    baselines = sorted({row["baseline"].split(",")[0] for row in rows})
-    header = ["call", "items", "cask µs", "CUB µs", "burst", "wait", "malloc", "replay", "limit"]
-    text = (
+def introduction(results: Results) -> str:
+    machine = results.of_kind("machine")[0]
+    releases = sorted({" ".join(row["baseline"].split()[:2]) for row in results.rows})
+    return (
         "# Figures\n\n"
         "`make docs` writes this page from the results in `bench/`. [Performance](performance.md) explains it.\n\n"
-        f"{results['gpu']}, CUDA {results['cuda'] // 1000}.{results['cuda'] % 1000 // 10}, "
-        f"against {' and '.join(baselines)}. An empty launch takes {results['launch_us']:.1f} µs, "
-        f"a copy moves {results['copy_gb_per_s']:.0f} GB/s, "
-        f"and a warm `Sum` spends {results['overhead_ns']:.0f} ns in its checks and the pool.\n"
+        f"{machine['gpu']}, CUDA {machine['cuda'] // 1000}.{machine['cuda'] % 1000 // 10}, "
+        f"against {' and '.join(releases)}. An empty kernel takes {machine['empty_us']:.1f} µs, "
+        f"a read moves {machine['read_gb_per_s']:.0f} GB/s and a copy {machine['copy_gb_per_s']:.0f}, "
+        f"and a warm `Sum` spends {machine['overhead_ns']:.0f} ns in its checks and the pool.\n"
     )
-    for section, calls in SECTIONS.items():
-        chosen = [row for row in rows if row["call"].replace(",", " ").split()[0] in calls]
-        text += f"\n## {section}\n\n" + table(
-            header, map(cells, sorted(chosen, key=lambda row: calls_order(rows, row)))
-        )
-    text += "\n## Other one-line calls\n\nBurst.\n\n" + table(
-        ["call", "items", "peer", "peer µs", "over cask"],
-        (
-            [title(row), size(row["n"]), name, f"{time:.1f}", ratio([row["burst_us"][0], time])]
-            for row in rows
-            for name, time in row["others_us"].items()
-        ),
-    )
-    text += "\n## Against one CPU core\n\n"
-    text += "The least power of two of items from which a call and its wait are the faster.\n\n"
-    text += table(
-        ["call", "data on the GPU", "data copied there and back"],
-        (
-            [row["call"], *(size(row[key]) if row[key] else "not by 4M" for key in ("on_device", "with_copies"))]
-            for row in results["crossovers"]
-        ),
-    )
-    text += (
-        f"\n## Python\n\n{python['gpu']}, PyTorch {python['pytorch']} and CuPy {python['cupy']}. "
-        "Rows of `float32`, back to back, with the output's allocation. At 256 items the time is the host's.\n\n"
-    )
-    return text + table(
-        ["call", "rows", "length", "k", "cask µs", "PyTorch µs", "ratio", "cask µs", "CuPy µs", "ratio"],
-        (
-            [row["call"], size(row["rows"]), size(row["length"]), str(row["k"] or "")]
-            + [cell for pair in (row["pytorch_us"], row["cupy_us"]) for cell in (*map(str, pair), ratio(pair))]
-            for row in python["rows"]
+
+
+def families(results: Results) -> str:
+    return section(
+        "Families",
+        "Geometric means of CUB's time over cask's. The last two columns are of cold times.",
+        table(
+            ["family", "rows", "cold", "burst", "replay", f"below {LEVEL}", "worst"],
+            (
+                [
+                    family,
+                    f"{len(rows):,}",
+                    *(shown(mean(ratio(row, timing) for row in rows)) for timing in TIMINGS),
+                    f"{sum(ratio(row) < LEVEL for row in rows) / len(rows):.0%}",
+                    shown(min(map(ratio, rows))),
+                ]
+                for family, rows in {**by_family(results.rows), "all": results.rows}.items()
+            ),
         ),
     )
 
 
-def calls_order(rows: list[Row], row: Row) -> tuple[int, int]:
-    """Keep the rows of one call and data together, by size."""
-    return next(i for i, other in enumerate(rows) if title(other) == title(row)), row["n"]
+def headlines(results: Results) -> list[Record]:
+    return [row for row in results.rows if row.get("headline")]
 
 
-def draw_chart(results: Row, path: Path) -> None:
-    by_key = {(row["call"], row["data"], row["n"]): row for row in results["rows"]}
-    rows = [by_key[key] for key in reversed(CHARTED)]
-    ratios = [row["burst_us"][1] / row["burst_us"][0] for row in rows]
-    figure = Figure(figsize=(8, 4.2), layout="constrained")
-    axes = figure.subplots()
-    labels = [f"{title(row)}, {size(row['n'])} items" for row in rows]
-    bars = axes.barh(labels, [value - 1 for value in ratios], left=1, color="#a8672b")
-    axes.bar_label(bars, [f"{value:.2f}" if value < 10 else f"{value:.0f}" for value in ratios], padding=3)
-    axes.set_xscale("log")
-    axes.set_xlim(0.6, 1.6 * max(ratios))
-    axes.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
-    axes.set_xlabel(f"CUB's time over cask's, back to back, on an {results['gpu']}")
-    axes.axvline(1, color="black", linewidth=0.8)
-    axes.spines[["top", "right"]].set_visible(False)
-    mpl.rcParams["svg.hashsalt"] = "cask"
-    mpl.rcParams["svg.fonttype"] = "none"
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+def headline_rows(results: Results) -> str:
+    return section(
+        "Headline rows",
+        "Times are cold.",
+        table(
+            ["call", "items", "cask µs", "CUB µs", "cold", "burst", "replay", "limit"],
+            (
+                [
+                    *label(row),
+                    *(shown(time, 1) for time in row["cold_us"]),
+                    *(shown(ratio(row, timing)) for timing in TIMINGS),
+                    f"{row['limit_us'] / row['cold_us'][0]:.0%}",
+                ]
+                for row in headlines(results)
+            ),
+        ),
+    )
 
 
-def main(results_path: Path, docs: Path) -> None:
-    results = json.loads(results_path.read_text())
-    python = json.loads((results_path.parent / "python" / "results.json").read_text())
-    (docs / "figures.md").write_text(figures(results, python))
+def losers(results: Results) -> str:
+    """One line holds all the losing sizes of a title, which keeps the page short."""
+    titles: dict[str, list[Record]] = {}
+    for rows in by_family(results.rows).values():
+        for row in sorted(rows, key=ratio):
+            if ratio(row) < LEVEL:
+                titles.setdefault(row["title"], []).append(row)
+    lines = (
+        [title, "; ".join(f"{size(row['n'])}: {ratio(row):.2f}" for row in sorted(rows, key=lambda row: row["n"]))]
+        for title, rows in titles.items()
+    )
+    body = table(["call", "items: cold ratio"], lines) if titles else "There is none.\n"
+    return section("Rows that lose", f"Every row below {LEVEL}, cold, with each family's worst first.", body)
+
+
+def problems(results: Results) -> str:
+    lines = [f"- {record['title']}: {record['error']}\n" for record in results.of_kind("failure", "warning")]
+    lead = "These rows failed, or had to do without one of their baselines."
+    return section("Problems", lead, "".join(lines)) if lines else ""
+
+
+def overlap(results: Results) -> str:
+    rows = [row for row in results.rows if "overlapped_burst_us" in row and row["burst_us"][0] < 50]
+    return section(
+        "What overlap gains",
+        "Calls of under 50 µs, back to back: the mean of the plain time over that with `Options().overlap()`.",
+        table(
+            ["family", "gain"],
+            (
+                [family, shown(mean(row["burst_us"][0] / row["overlapped_burst_us"] for row in chosen))]
+                for family, chosen in by_family(rows).items()
+            ),
+        ),
+    )
+
+
+def priority_waits(results: Results) -> str:
+    rows = sorted((row for row in results.rows if "priority_wait_us" in row), key=lambda row: row["priority_wait_us"])
+    chosen = [row for row in rows[:-3] if row.get("headline")] + rows[-3:]
+    return section(
+        "Beside a kernel of high priority",
+        f"The longest wait of a small kernel during a call: the headline rows, and the worst three of {len(rows)}.",
+        table(
+            ["call", "items", "the call, µs", "wait beside cask, µs", "beside CUB, µs"],
+            (
+                [*label(row), *(shown(time, 0) for time in (row["cold_us"][0], *row["priority_wait_us"]))]
+                for row in chosen
+            ),
+        ),
+    )
+
+
+def other_peers(results: Results) -> str:
+    ratios: dict[tuple[str, str], list[float]] = {}
+    for row in results.rows:
+        for peer, time in row.get("others_us", {}).items():
+            if "burst_us" in row:
+                ratios.setdefault((row["title"].split(",")[0], peer), []).append(time / row["burst_us"][0])
+    return section(
+        "Other calls that a user could choose",
+        "The peer's time over cask's, back to back, over all the rows of the call.",
+        table(
+            ["call", "peer", "mean", "least", "most"],
+            ([*key, *map(shown, (mean(values), min(values), max(values)))] for key, values in ratios.items()),
+        ),
+    )
+
+
+def crossovers(results: Results) -> str:
+    return section(
+        "Against one CPU core",
+        "The least power of two of items from which a call and its wait are the faster.",
+        table(
+            ["call", "data on the GPU", "data copied there and back"],
+            (
+                [row["call"], *(size(row[key]) if row[key] else "not by 4M" for key in ("on_device", "with_copies"))]
+                for row in results.of_kind("crossover")
+            ),
+        ),
+    )
+
+
+def from_python(python: Record) -> str:
+    return section(
+        "Python",
+        f"{python['gpu']}, PyTorch {python['pytorch']} and CuPy {python['cupy']}. "
+        "Rows of `float32`, back to back, with the output's allocation. At 256 items the time is the host's.",
+        table(
+            ["call", "rows", "length", "k", "cask µs", "PyTorch µs", "ratio", "cask µs", "CuPy µs", "ratio"],
+            (
+                [row["call"], size(row["rows"]), size(row["length"]), str(row["k"] or "")]
+                + [
+                    cell
+                    for peer in ("pytorch_us", "cupy_us")
+                    for cell in (*map(str, row[peer]), shown(ratio(row, peer)))
+                ]
+                for row in python["rows"]
+            ),
+        ),
+    )
+
+
+def write_docs(results: Results, docs: Path) -> None:
+    # Only the chart needs matplotlib, which a machine that compares two runs may lack.
+    from chart import draw_chart
+
+    python = json.loads((Path(__file__).parent / "python" / "results.json").read_text())
+    parts = (introduction, families, headline_rows, losers, problems, overlap, priority_waits, other_peers, crossovers)
+    (docs / "figures.md").write_text("".join(part(results) for part in parts) + from_python(python))
     draw_chart(results, docs / "chart.svg")
+    for row in results.rows:
+        if row["limit_us"] > row["cold_us"][0]:
+            print(f"The limit is not a true one for {row['title']}, {size(row['n'])} items.")
+
+
+def compare(results: Results, before: Results) -> str:
+    earlier = {(row["title"], row["n"]): row["cold_us"][0] for row in before.rows}
+    rows = [
+        {**row, "times": (earlier[key], row["cold_us"][0])}
+        for row in results.rows
+        if (key := (row["title"], row["n"])) in earlier
+    ]
+    changes = {family: [ratio(row, "times") for row in chosen] for family, chosen in by_family(rows).items()}
+    moved = [row for row in rows if not LEVEL <= ratio(row, "times") <= 1 / LEVEL]
+    return (
+        f"cask's cold time over its earlier one, in the {len(rows)} rows that both runs have. Above 1 is slower.\n\n"
+        + table(
+            ["family", "mean", "least", "most"],
+            ([family, *map(shown, (mean(values), min(values), max(values)))] for family, values in changes.items()),
+        )
+        + "\n"
+        + table(
+            ["call", "items", "earlier µs", "now µs", "ratio"],
+            (
+                [*label(row), *(shown(time, 1) for time in row["times"]), shown(ratio(row, "times"))]
+                for row in sorted(moved, key=lambda row: -ratio(row, "times"))
+            ),
+        )
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--docs", type=Path, help="write figures.md and chart.svg into this directory")
+    mode.add_argument("--over", type=Path, help="print cask's cold times over those in this other results file")
+    arguments = parser.parse_args()
+    results = Results(arguments.results)
+    if not results.rows:
+        raise SystemExit(f"{arguments.results} has no rows")
+    if arguments.docs:
+        write_docs(results, arguments.docs)
+    elif arguments.over:
+        print(compare(results, Results(arguments.over)), end="")
+    else:
+        print(families(results) + losers(results) + problems(results), end="")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

@@ -1,4 +1,4 @@
-// The three ways in which a call is timed, all by the wall clock.
+// The ways in which a call is timed.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -27,56 +27,61 @@ inline double time_burst(const Work& work, int calls, cudaStream_t stream) {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
+inline double median(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+inline std::vector<double> medians(const std::vector<std::vector<double>>& times) {
+  std::vector<double> result(times.size());
+  std::transform(times.begin(), times.end(), result.begin(), median);
+  return result;
+}
+
 /// The median time of each of `works`. They take turns, so that a drift in the clocks reaches all alike.
-/// A round is as many calls as fit in about 4 ms, up to `most_calls`.
-inline std::vector<double> time_in_turns(const std::vector<Work>& works, int rounds, int most_calls,
+/// A round is as many calls as fit in about 0.5 ms, up to `most_calls`. Long calls vary little, and get fewer rounds.
+inline std::vector<double> time_in_turns(const std::vector<Work>& works, int most_rounds, int most_calls,
                                          cudaStream_t stream) {
+  int rounds = most_rounds;
   std::vector<int> calls;
   std::vector<std::vector<double>> times(works.size());
   for (const Work& work : works) {
-    time_burst(work, 1, stream);
-    const double once = time_burst(work, 1, stream);
-    calls.push_back(std::clamp(static_cast<int>(4000 / once), 1, most_calls));
-    rounds = std::min(rounds, std::max(3, static_cast<int>(30000 / once)));
+    double once = time_burst(work, 1, stream);
+    if (once < 1000) once = time_burst(work, 1, stream);
+    calls.push_back(static_cast<int>(std::clamp<double>(500 / once, 1, most_calls)));
+    rounds = static_cast<int>(std::clamp<double>(most_rounds * 1000 / once, 1, rounds));
   }
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < works.size(); ++i) times[i].push_back(time_burst(works[i], calls[i], stream));
   }
-  std::vector<double> medians;
-  for (std::vector<double>& all : times) {
-    std::sort(all.begin(), all.end());
-    medians.push_back(all[all.size() / 2]);
-  }
-  return medians;
+  return medians(times);
 }
 
-inline std::vector<double> burst_us(const std::vector<Work>& works, cudaStream_t stream, int rounds = 7) {
-  return time_in_turns(works, rounds, 300, stream);
+inline std::vector<double> burst_us(const std::vector<Work>& works, cudaStream_t stream) {
+  return time_in_turns(works, 3, 100, stream);
 }
 
 inline std::vector<double> call_and_wait_us(const std::vector<Work>& works, cudaStream_t stream) {
   return time_in_turns(works, 41, 1, stream);
 }
 
+/// One call of each between two events, after a flush of the L2 cache, and behind a kernel that hides the host's time.
+std::vector<double> cold_us(const std::vector<Work>& works, cudaStream_t stream);
+
+/// After the least number of rounds, more follow until the calls have taken `budget_us` in all.
+struct Rounds {
+  int least, most;
+  double budget_us;
+};
+
+/// The same, where `prepare`, if given, runs before each flush.
+std::vector<double> cold_us(const std::vector<Work>& works, cudaStream_t stream, Rounds rounds,
+                            const Work& prepare = nullptr);
+
+/// The longest that a small kernel of high priority has to wait, at any of several moments while `work` runs.
+double priority_wait_us(const Work& work, double work_us, cudaStream_t stream);
+
 /// With `calls` of each captured in one graph, which leaves the device's time alone.
-inline std::vector<double> replay_us(const std::vector<Work>& works, int calls, cudaStream_t stream) {
-  std::vector<cudaGraphExec_t> executables;
-  std::vector<Work> replays;
-  for (const Work& work : works) {
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t executable = nullptr;
-    must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int i = 0; i < calls; ++i) work();
-    must(cudaStreamEndCapture(stream, &graph));
-    must(cudaGraphInstantiate(&executable, graph, 0));
-    must(cudaGraphDestroy(graph));
-    executables.push_back(executable);
-    replays.emplace_back([=] { must(cudaGraphLaunch(executable, stream)); });
-  }
-  std::vector<double> times = burst_us(replays, stream, 5);
-  for (double& time : times) time /= calls;
-  for (cudaGraphExec_t executable : executables) must(cudaGraphExecDestroy(executable));
-  return times;
-}
+std::vector<double> replay_us(const std::vector<Work>& works, int calls, cudaStream_t stream);
 
 }  // namespace bench

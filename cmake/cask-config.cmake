@@ -1,4 +1,5 @@
 include("${CMAKE_CURRENT_LIST_DIR}/cask-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/nccl.cmake")
 
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/cask-compiled-targets.cmake")
   include(CMakeFindDependencyMacro)

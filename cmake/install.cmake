@@ -12,4 +12,5 @@ endif()
 
 # A program keeps working with every later release.
 write_basic_package_version_file(cask-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/cask-config.cmake ${PROJECT_BINARY_DIR}/cask-config-version.cmake DESTINATION ${package_directory})
+install(FILES cmake/cask-config.cmake cmake/nccl.cmake ${PROJECT_BINARY_DIR}/cask-config-version.cmake
+        DESTINATION ${package_directory})

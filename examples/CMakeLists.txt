@@ -5,10 +5,15 @@ function(add_example source)
   add_test(NAME example.${name} COMMAND ${name})
 endfunction()
 
-foreach(name quick_start fused_dot graph_pipeline expert_routing top_k_sampling)
+foreach(name quick_start fused_dot graph_pipeline expert_routing top_k_sampling cell_list breadth_first join
+             embedding_bag)
   add_example(${name}.cu)
 endforeach()
 
+if(TARGET cask::nccl)
+  add_example(split_vocabulary.cu cask::nccl)
+  add_example(sort_across_ranks.cu cask::nccl)
+endif()
 if(TARGET cask_compiled)
   add_example(plain_cpp.cpp cask::compiled)
 endif()

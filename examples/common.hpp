@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cask/error.hpp>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -19,6 +20,17 @@ inline void check(cudaError_t status) {
 inline void expect(bool right, const char* what) {
   std::printf("%s: %s\n", what, right ? "matches the CPU" : "WRONG");
   if (!right) std::exit(1);
+}
+
+/// Prints the time of `work`, which must wait for the device, once it is warm.
+template <class Work>
+void print_time(const char* what, Work work) {
+  constexpr int runs = 20;
+  work();
+  const auto start = std::chrono::steady_clock::now();
+  for (int run = 0; run < runs; ++run) work();
+  std::printf("%s: %.0f us\n", what,
+              std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / runs);
 }
 
 /// An array that both the host and the device can reach. Wait for the device before the host touches it.

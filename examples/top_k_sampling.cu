@@ -1,5 +1,5 @@
-// The start of top-k sampling, in one CUDA graph: the k best of each row of logits, and their running probabilities.
-#include <cask/segment.cuh>
+// The next token of each sequence in a batch, in one call that a CUDA graph replays. Each row has its own top-p.
+#include <cask/top_k.cuh>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -7,51 +7,39 @@
 #include "common.hpp"
 
 constexpr int batch = 4, vocabulary = 32000, k = 50;
+constexpr double temperature = 0.8;
 
-/// One block for each row. Its first logit is its largest.
-__global__ void exponentiate(const float* logits, float* weights) {
-  const unsigned first = blockIdx.x * k;
-  weights[first + threadIdx.x] = expf(logits[first + threadIdx.x] - logits[first]);
-}
-
-__global__ void normalize(float* running) {
-  const float total = running[blockIdx.x * k + k - 1];
-  __syncthreads();
-  running[blockIdx.x * k + threadIdx.x] /= total;
-}
-
-bool is_right(const float* logits, const int* tokens, const float* running) {
+/// Whether the settings allow the token: it is among the k best, and those before it have less than `p` of their mass.
+bool is_allowed(const float* logits, int token, double p) {
   std::vector<int> order(vocabulary);
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return logits[a] > logits[b]; });
-  std::vector<double> sums(k);
-  std::transform_inclusive_scan(order.begin(), order.begin() + k, sums.begin(), std::plus<>{},
-                                [&](int token) { return std::exp(double{logits[token]}); });
-  return std::equal(tokens, tokens + k, order.begin()) &&
-         std::equal(running, running + k, sums.begin(),
-                    [&](float p, double sum) { return std::abs(p - sum / sums.back()) < 1e-5; });
+  const auto place = std::find(order.begin(), order.begin() + k, token);
+  const auto mass_before = [&](auto end) {
+    return std::accumulate(order.begin(), end, 0.0,
+                           [&](double sum, int i) { return sum + std::exp(logits[i] / temperature); });
+  };
+  return place != order.begin() + k && mass_before(place) < p * mass_before(order.begin() + k);
 }
 
 int main() {
-  constexpr std::size_t n = std::size_t{batch} * vocabulary, slots = std::size_t{batch} * k;
-  const Managed<float> logits(n), best(slots), running(slots);
-  const Managed<int> tokens(slots);
+  const Managed<float> logits(std::size_t{batch} * vocabulary), top_p(std::vector<float>{0.5F, 0.9F, 0.95F, 1});
+  const Managed<std::uint64_t> seeds(batch);
+  const Managed<int> tokens(batch);
 
+  const auto sampling = cask::Sampling().temperature(temperature).top_k(k).top_p(top_p.data());
   const Replay sampler([&](cudaStream_t stream) {
-    const cudaLaunchConfig_t each_row{batch, k, 0, stream, nullptr, 0};
-    check(cask::SegmentTopK(logits.data(), best.data(), tokens.data(), n, cask::Rows(vocabulary), batch, k, stream));
-    check(cudaLaunchKernelEx(&each_row, exponentiate, best.data(), running.data()));
-    check(cask::SegmentInclusiveSum(running.data(), running.data(), cask::Rows(k), batch, stream));
-    check(cudaLaunchKernelEx(&each_row, normalize, running.data()));
+    check(cask::Sample(logits.data(), tokens.data(), cask::Rows(vocabulary), batch, seeds.data(), sampling, stream));
   });
 
   for (int step = 0; step < 2; ++step) {
     std::mt19937 random(step);
-    std::generate_n(logits.data(), n, [&] { return std::normal_distribution<float>(0, 3)(random); });
+    std::generate_n(logits.data(), batch * vocabulary, [&] { return std::normal_distribution<float>(0, 3)(random); });
+    std::iota(seeds.data(), seeds.data() + batch, step * batch);
     sampler.run_and_wait();
     for (std::size_t row = 0; row < batch; ++row) {
-      std::printf("Token %d has probability %.3f. ", tokens[row * k], running[row * k]);
-      expect(is_right(&logits[row * vocabulary], &tokens[row * k], &running[row * k]), "The row");
+      std::printf("Token %d. ", tokens[row]);
+      expect(is_allowed(&logits[row * vocabulary], tokens[row], top_p[row]), "Its place in the nucleus");
     }
   }
 }

@@ -1,29 +1,39 @@
 #include "array.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
-namespace cask::python {
+#include "work.hpp"
 
-/// DLPack's table of C functions, major version 1, which saves a framework that has it a capsule for each array.
-struct ExchangeTable {
-  std::uint32_t major, minor;
-  const ExchangeTable* older;
-  void* unused[3];
-  int (*view)(void* array, Tensor* tensor);
-  int (*current_stream)(std::int32_t device_type, std::int32_t device, void** stream);
-};
+namespace cask::python {
 
 namespace {
 
 using detail::ItemType;
-constexpr std::int32_t on_cpu = 1, on_gpu = 2, managed = 13;
 
-const ExchangeTable* table_of(nb::handle type) {
+const DLPackExchangeAPI* table_of(nb::handle type) {
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return nullptr;
-  const auto* table = static_cast<const ExchangeTable*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-  while (table != nullptr && table->major != 1) table = table->older;
-  return table != nullptr && table->view != nullptr ? table : nullptr;
+  const auto* header =
+      static_cast<const DLPackExchangeAPIHeader*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+  while (header != nullptr && header->version.major != DLPACK_MAJOR_VERSION) header = header->prev_api;
+  const auto* const table = reinterpret_cast<const DLPackExchangeAPI*>(header);
+  return table != nullptr && table->dltensor_from_py_object_no_sync != nullptr ? table : nullptr;
+}
+
+Tensor tensor_of(Placeholder& array) {
+  Tensor tensor{};
+  tensor.data = placeholder_address(array.number);
+  tensor.device = {kDLCUDA, 0};
+  tensor.ndim = static_cast<int>(array.shape.size());
+  tensor.shape = array.shape.data();
+  for (const std::uint8_t code : {kDLBool, kDLUInt, kDLInt, kDLFloat, kDLBfloat}) {
+    for (const std::uint8_t bits : {8, 16, 32, 64}) {
+      const std::optional<ItemType> type = type_of({code, bits, 1});
+      if (type && array.dtype == name_of(*type)) tensor.dtype = {code, bits, 1};
+    }
+  }
+  return tensor;
 }
 
 }  // namespace
@@ -37,21 +47,19 @@ const char* name_of(ItemType type) {
   return names[type.kind][__builtin_ctz(type.bytes)];
 }
 
-std::optional<ItemType> type_of(const nb::dlpack::dtype& dtype) {
-  using Code = nb::dlpack::dtype_code;
+std::optional<ItemType> type_of(const DLDataType& dtype) {
   const auto bytes = static_cast<std::uint8_t>(dtype.bits / 8);
-  const auto code = static_cast<Code>(dtype.code);
   if (dtype.lanes != 1 || (dtype.bits != 8 && dtype.bits != 16 && dtype.bits != 32 && dtype.bits != 64)) return {};
-  if (code == Code::Bool && bytes == 1) return ItemType{ItemType::boolean, bytes};
-  if (code == Code::UInt) return ItemType{ItemType::unsigned_integer, bytes};
-  if (code == Code::Int) return ItemType{ItemType::signed_integer, bytes};
-  if (code == Code::Float && bytes > 1) return ItemType{ItemType::ieee_float, bytes};
-  if (code == Code::Bfloat && bytes == 2) return ItemType{ItemType::brain_float, bytes};
+  if (dtype.code == kDLBool && bytes == 1) return ItemType{ItemType::boolean, bytes};
+  if (dtype.code == kDLUInt) return ItemType{ItemType::unsigned_integer, bytes};
+  if (dtype.code == kDLInt) return ItemType{ItemType::signed_integer, bytes};
+  if (dtype.code == kDLFloat && bytes > 1) return ItemType{ItemType::ieee_float, bytes};
+  if (dtype.code == kDLBfloat && bytes == 2) return ItemType{ItemType::brain_float, bytes};
   return {};
 }
 
 bool is_on_gpu(const Tensor& tensor) {
-  return tensor.device.device_type == on_gpu || tensor.device.device_type == managed;
+  return tensor.device.device_type == kDLCUDA || tensor.device.device_type == kDLCUDAManaged;
 }
 
 std::int64_t size_of(const Tensor& tensor) {
@@ -69,37 +77,73 @@ bool is_contiguous(const Tensor& tensor) {
   return true;
 }
 
-nb::tuple shape_of(const Tensor& tensor, int dimensions) {
-  auto shape = nb::steal<nb::tuple>(PyTuple_New(dimensions));
-  for (int i = 0; i < dimensions; ++i) PyTuple_SetItem(shape.ptr(), i, PyLong_FromLongLong(tensor.shape[i]));
-  return shape;
+std::int64_t row_stride_of(const Tensor& tensor, int first_of_row) {
+  std::int64_t width = 1, row_stride = 0, rows = 1;
+  for (int i = tensor.ndim - 1; i >= first_of_row; width *= tensor.shape[i--]) {
+    if (tensor.shape[i] != 1 && tensor.strides[i] != width) return 0;
+  }
+  for (int i = first_of_row - 1; i >= 0; rows *= tensor.shape[i--]) {
+    if (tensor.shape[i] == 1) continue;
+    if (rows == 1) row_stride = tensor.strides[i];
+    if (tensor.strides[i] != rows * row_stride) return 0;
+  }
+  return width > 1 && row_stride >= width ? row_stride : 0;
+}
+
+bool repeats_items(const Tensor& tensor) {
+  if (tensor.strides == nullptr || size_of(tensor) == 0) return false;
+  for (int i = 0; i < tensor.ndim; ++i) {
+    if (tensor.shape[i] > 1 && tensor.strides[i] == 0) return true;
+  }
+  return false;
+}
+
+detail::Dimensions shape_of(const Tensor& tensor) { return {tensor.shape, tensor.shape + tensor.ndim}; }
+
+bool has_shape(const Tensor& tensor, const detail::Dimensions& shape) {
+  return std::equal(shape.begin(), shape.end(), tensor.shape, tensor.shape + tensor.ndim);
+}
+
+nb::tuple as_tuple(const detail::Dimensions& shape) {
+  const auto size = static_cast<Py_ssize_t>(shape.size());
+  auto tuple = nb::steal<nb::tuple>(PyTuple_New(size));
+  for (Py_ssize_t i = 0; i < size; ++i) PyTuple_SetItem(tuple.ptr(), i, PyLong_FromLongLong(shape[i]));
+  return tuple;
 }
 
 const Framework* Framework::of(nb::handle array) {
   static auto& known = *new std::unordered_map<PyObject*, Framework>;  // guarded by the GIL
   const nb::handle type = array.type();
   if (const auto found = known.find(type.ptr()); found != known.end()) return &found->second;
-  if (!nb::hasattr(array, "__dlpack__")) return nullptr;
-
   Framework framework;
+  framework.has_placeholders_ = nb::isinstance<Placeholder>(array);
+  if (!framework.has_placeholders_ && !nb::hasattr(array, "__dlpack__")) return nullptr;
   framework.adapter = nb::module_::import_("cask._frameworks").attr("adapter_for")(array).release();
   framework.empty_ = nb::getattr(framework.adapter, "empty").release();
   framework.empty_of_same_dtype_ = nb::getattr(framework.adapter, "empty_of_same_dtype").release();
+  framework.is_negated_ = nb::getattr(framework.adapter, "is_negated").release();
+  framework.mark_written_ = nb::getattr(framework.adapter, "mark_written").release();
+  framework.why_unwritable = nb::getattr(framework.adapter, "why_unwritable").release();
   framework.must_wait = nb::cast<bool>(framework.adapter.attr("must_wait"));
   framework.sums_bytes_signed = nb::cast<bool>(framework.adapter.attr("sums_bytes_signed"));
+  framework.knows_graphs = nb::cast<bool>(framework.adapter.attr("knows_graphs"));
   framework.table_ = framework.must_wait ? nullptr : table_of(type);
   return &known.emplace(type.inc_ref().ptr(), framework).first->second;
 }
 
 Tensor Framework::view(nb::handle array, nb::object* owner) const {
-  Tensor tensor;
+  if (has_placeholders_) {
+    *owner = nb::borrow(array);
+    return tensor_of(nb::cast<Placeholder&>(array));
+  }
+  Tensor tensor{};
   if (table_ != nullptr) {
-    if (table_->view(array.ptr(), &tensor) != 0) throw nb::python_error();
+    if (table_->dltensor_from_py_object_no_sync(array.ptr(), &tensor) != 0) throw nb::python_error();
     *owner = nb::borrow(array);
     return tensor;
   }
   *owner = adapter.attr("export")(array);
-  tensor.device.device_type = on_cpu;
+  tensor.device.device_type = kDLCPU;
   if (owner->is_none()) return tensor;
   // The capsule is not consumed, so it frees its tensor when it goes.
   const void* const exported = PyCapsule_GetPointer(owner->ptr(), "dltensor");
@@ -111,11 +155,21 @@ nb::object Framework::make(nb::handle like, const nb::tuple& shape, const char* 
   return same_dtype && !empty_of_same_dtype_.is_none() ? empty_of_same_dtype_(like, shape) : empty_(like, shape, dtype);
 }
 
+bool Framework::is_lazy(nb::handle array, const Tensor& tensor) const {
+  // PyTorch's zero tensors have items but no memory.
+  if (tensor.data == nullptr && size_of(tensor) != 0) return true;
+  return !is_negated_.is_none() && is_negated_(array).ptr() == Py_True;
+}
+
+void Framework::mark_written(nb::handle array) const {
+  if (!mark_written_.is_none()) mark_written_(array);
+}
+
 cudaStream_t Framework::current_stream(int device) const {
   void* stream = nullptr;
   if (table_ == nullptr) {
     stream = PyLong_AsVoidPtr(adapter.attr("current_stream")(device).ptr());
-  } else if (table_->current_stream(on_gpu, device, &stream) != 0) {
+  } else if (table_->current_work_stream(kDLCUDA, device, &stream) != 0) {
     throw nb::python_error();
   }
   return static_cast<cudaStream_t>(stream);

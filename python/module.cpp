@@ -1,4 +1,10 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+#include <nanobind/typing.h>
+
 #include "call.hpp"
+#include "device.hpp"
+#include "xla.hpp"
 
 namespace cask::python {
 
@@ -7,72 +13,82 @@ void add_simulated_memory(nb::module_& module);
 #endif
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
-  using detail::Operation;
-  nb::enum_<Operation>(module, "Operation")
-      .value("SUM", Operation::sum)
-      .value("INCLUSIVE_SUM", Operation::inclusive_sum)
-      .value("EXCLUSIVE_SUM", Operation::exclusive_sum)
-      .value("OFFSETS", Operation::offsets)
-      .value("INCLUSIVE_SUM_BY_KEY", Operation::inclusive_sum_by_key)
-      .value("EXCLUSIVE_SUM_BY_KEY", Operation::exclusive_sum_by_key)
-      .value("MIN", Operation::min)
-      .value("MAX", Operation::max)
-      .value("ARG_MIN", Operation::arg_min)
-      .value("ARG_MAX", Operation::arg_max)
-      .value("FLAGGED_SELECT", Operation::flagged_select)
-      .value("NONZERO", Operation::nonzero)
-      .value("UNIQUE", Operation::unique)
-      .value("UNIQUE_BY_KEY", Operation::unique_by_key)
-      .value("RUN_LENGTH_ENCODE", Operation::run_length_encode)
-      .value("SORT", Operation::sort)
-      .value("SORT_PAIRS", Operation::sort_pairs)
-      .value("ARG_SORT", Operation::arg_sort)
-      .value("TOP_K", Operation::top_k)
-      .value("COUNTING_SORT", Operation::counting_sort)
-      .value("BINCOUNT", Operation::bincount)
-      .value("HISTOGRAM", Operation::histogram);
+  // The package's bindings last as long as the process, which nanobind would report at its exit.
+  nb::set_leak_warnings(false);
 
-  const auto any = nb::arg().none();
-  nb::class_<Call>(module, "Call")
-      .def(nb::init<const char*, const char*, nb::handle>(), nb::arg(), nb::arg(), any)
-      .def_prop_ro("shape", &Call::shape)
-      .def_prop_ro("size", &Call::size)
-      .def_prop_ro("dtype", &Call::dtype)
-      .def("along", &Call::along, any)
-      .def("segments", &Call::segments, any)
-      .def("second", &Call::second, nb::arg(), any)
-      .def("need_integers", &Call::need_integers)
-      .def("bounds", &Call::bounds, any, any)
-      .def("output", &Call::output, nb::arg(), any, nb::arg(), nb::arg())
-      .def("second_output", &Call::second_output, nb::arg(), any, nb::arg(), nb::arg())
-      .def("sums", &Call::sums, any, nb::arg(), any)
-      .def("run", &Call::run, nb::arg("operation"), nb::arg("k") = 0, nb::arg("descending") = false)
-      .def("run_counting", &Call::run_counting);
+  // The signatures are spelled out, since the stub is generated from them and needs the type variable.
+  module.attr("Result") = nb::type_var("Result");
+  nb::class_<Binding>(module, "Binding", "Ties a Python function to a call's schema, and so to its kernels.")
+      .def(nb::init<const char*, const char*, const nb::tuple&, const char*, const nb::tuple&>(), nb::arg("function"),
+           nb::arg("call"), nb::arg("names"), nb::kw_only(), nb::arg("rows") = "", nb::arg("wanted") = nb::tuple(),
+           nb::sig("def __init__(self, function: str, call: str, names: tuple[str, ...], *, rows: str = '', "
+                   "wanted: tuple[bool, ...] = ()) -> None"),
+           "`names` are the function's own for the schema's parameters, without the outputs and n.\n\n"
+           "`rows` is the call that serves an axis; `call` is empty if there is no other. `wanted` tells for "
+           "each output whether to make it.")
+      .def(
+          "run",
+          [](const Binding& binding, const nb::tuple& arguments, nb::handle out, nb::handle axis, nb::handle dtype,
+             bool wait, nb::handle gather, nb::handle weights, bool invariant) {
+            return Call(binding, arguments, axis, {gather, weights}, !out.is_none()).run(out, dtype, wait, invariant);
+          },
+          nb::arg("arguments"), nb::arg("out").none(), nb::arg("axis").none(), nb::arg("dtype").none(), nb::arg("wait"),
+          nb::arg("gather").none(), nb::arg("weights").none(), nb::arg("invariant"),
+          nb::sig(
+              "def run(self, arguments: tuple[object, ...], out: object, axis: int | None, dtype: object, wait: bool, "
+              "gather: object, weights: object, invariant: bool) -> typing.Any"),
+          "Check the arguments, which follow `names`, make the outputs that `out` lacks, run, and return them.")
+      .def(
+          "plan",
+          [](const Binding& binding, const nb::tuple& arguments, nb::handle axis, nb::handle dtype, nb::handle gather,
+             nb::handle weights, bool invariant) {
+            return Call(binding, arguments, axis, {gather, weights}, false).plan(dtype, invariant);
+          },
+          nb::arg("arguments"), nb::arg("axis").none(), nb::arg("dtype").none(), nb::arg("gather").none(),
+          nb::arg("weights").none(), nb::arg("invariant"),
+          nb::sig("def plan(self, arguments: tuple[object, ...], axis: int | None, dtype: object, gather: object, "
+                  "weights: object, invariant: bool) -> tuple[typing.Any, bytes]"),
+          "Do as `run` does without a wait, but on placeholders. Return the outputs, and the plan for `xla_handler`.")
+      .def("describe", &Binding::describe,
+           nb::sig("def describe(self) -> tuple[tuple[str, ...], tuple[tuple[str, str, int], ...], bool, bool]"),
+           "Return the arguments' roles, the outputs, whether it takes a matrix, and whether it counts what it keeps.");
 
-  // A small reduction is so short that each crossing from Python shows, so these make one.
+  nb::class_<Placeholder>(module, "Placeholder", "An array that a tracer knows by its shape and dtype alone.")
+      .def(nb::init<std::uintptr_t, detail::Dimensions, std::string>(), nb::arg("number"), nb::arg("shape"),
+           nb::arg("dtype"))
+      .def_ro("number", &Placeholder::number)
+      .def_ro("shape", &Placeholder::shape)
+      .def_ro("dtype", &Placeholder::dtype);
+  module.def("xla_handler", [] { return nb::capsule(xla_handler()); }, nb::sig("def xla_handler() -> object"));
+
   module.def(
-      "reduce",
-      [](const char* name, Operation operation, nb::handle x, nb::handle axis, nb::handle dtype, nb::handle out) {
-        Call call(name, "x", x);
-        return call.reduce(operation, call.along(axis), dtype, out);
+      "on_device",
+      [](int device, const nb::callable& work) {
+        DeviceScope scope;
+        check(detail::report_cuda(scope.enter(device), "on_device"));
+        return work();
       },
-      nb::arg(), nb::arg(), any, any, any, any);
-  module.def(
-      "reduce_segments",
-      [](const char* name, Operation operation, nb::handle x, nb::handle offsets, nb::handle dtype, nb::handle out) {
-        Call call(name, "x", x);
-        return call.reduce(operation, nb::make_tuple(call.segments(offsets)), dtype, out);
-      },
-      nb::arg(), nb::arg(), any, any, any, any);
+      nb::sig("def on_device(device: int, work: collections.abc.Callable[[], Result], /) -> Result"));
 
-  module.def("pool_stats", [] {
-    PoolUsage usage;
-    check(detail::report_cuda(detail::read_pool_usage(&usage), "PoolStats"));
-    return nb::make_tuple(usage.reserved_bytes, usage.kept_bytes, usage.graph_bytes, usage.limit_bytes);
+  module.def(
+      "pool_stats",
+      [] {
+        check(detail::report_cuda(use_current_device(), "PoolStats"));
+        PoolUsage usage;
+        check(detail::report_cuda(detail::read_pool_usage(&usage), "PoolStats"));
+        return nb::make_tuple(usage.reserved_bytes, usage.kept_bytes, usage.graph_bytes, usage.limit_bytes);
+      },
+      nb::sig("def pool_stats() -> tuple[int, int, int, int]"));
+  module.def("trim_pool", [] {
+    check(detail::report_cuda(use_current_device(), "TrimPool"));
+    check(TrimPool());
   });
-  module.def("trim_pool", [] { check(TrimPool()); });
-  module.def("set_pool_limit", [](std::size_t bytes) { check(SetPoolLimit(bytes)); });
-  module.attr("version") = nb::str("{}.{}.{}").format(CASK_VERSION_MAJOR, CASK_VERSION_MINOR, CASK_VERSION_PATCH);
+  module.def("set_pool_limit", [](std::size_t bytes) {
+    check(detail::report_cuda(use_current_device(), "SetPoolLimit"));
+    check(SetPoolLimit(bytes));
+  });
+  module.def("version",
+             [] { return nb::str("{}.{}.{}").format(CASK_VERSION_MAJOR, CASK_VERSION_MINOR, CASK_VERSION_PATCH); });
 #if defined(CASK_SIMULATOR)
   add_simulated_memory(module);
 #endif

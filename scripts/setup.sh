@@ -34,7 +34,9 @@ fi
 
 # The Makefile puts build/python on the module path.
 if [ "${2:-}" = tests ]; then
-  for module in nanobind pytest numpy; do
-    python3 -c "import $module" 2>/dev/null || python3 -m pip install -q --target "$(dirname "$0")/../build/python" $module
+  for package in nanobind pytest numpy apache-tvm-ffi jaxlib; do  # the last two have DLPack's and XLA's headers
+    module=${package/apache-tvm-ffi/tvm_ffi}
+    python3 -c "import importlib.util as u; assert u.find_spec('$module')" 2>/dev/null ||
+      python3 -m pip install -q --target "$(dirname "$0")/../build/python" $package
   done
 fi

@@ -6,7 +6,7 @@
 #include <cuda_fp16.h>
 #include <cask/detail/compiled/request.hpp>
 #include <cask/detail/runtime/invocation.hpp>
-#include <cask/detail/simt/intrinsics.cuh>
+#include <cask/detail/simt/items.cuh>
 #include <cask/segments.hpp>
 
 namespace cask::detail {
@@ -14,7 +14,7 @@ inline namespace CASK_BUILD {
 
 /// Integers of any type seen as integers of type `T`, or floats of any type as floats.
 template <class T>
-struct Erased : IteratorOf<T> {
+struct Erased : IteratorOf<T>, TypedAtRunTime {
   /// What `*(array + i) = value` writes through.
   struct Place {
     void* data;
@@ -22,6 +22,7 @@ struct Erased : IteratorOf<T> {
     Index index;
 
     CASK_DEVICE Place operator*() const { return *this; }
+    operator T() const;  // never called: it tells that the array stores its items
 
     CASK_DEVICE void operator=(T value) const {  // NOLINT(misc-unconventional-assign-operator)
       if constexpr (std::is_integral_v<T>) {
@@ -45,6 +46,25 @@ struct Erased : IteratorOf<T> {
 
   AnyArray array;
 
+  [[nodiscard]] Storage storage() const { return {array.data, array.type.bytes, array.type.bytes}; }
+
+  [[nodiscard]] CASK_HOST_DEVICE bool exists() const { return array.type.bytes != 0; }
+
+  // The limits of integers, as 64 bits. An output that is not written has none.
+  [[nodiscard]] CASK_HOST_DEVICE Word highest() const {
+    if (array.type.kind == ItemType::boolean) return 1;
+    return ~Word{0} >> ((64 - 8 * array.type.bytes) % 64 + (array.type.kind == ItemType::signed_integer ? 1 : 0));
+  }
+  [[nodiscard]] CASK_HOST_DEVICE Word lowest() const {
+    return array.type.kind == ItemType::signed_integer ? ~highest() : 0;
+  }
+
+  /// As an output of one item, which may be a HostResult.
+  Erased opened(Invocation& call) const {
+    if (array.result == nullptr) return *this;
+    return {{}, {}, {call.open(*array.result, array.type.bytes), array.type}};
+  }
+
   CASK_DEVICE Place operator+(Index i) const { return {array.data, array.type, i}; }
 
   /// With no branch, so that a thread's reads are all on their way at once.
@@ -63,30 +83,6 @@ struct Erased : IteratorOf<T> {
   }
 };
 
-template <class T>
-Storage storage_of(const Erased<T>& erased) {
-  return {erased.array.data, erased.array.type.bytes, erased.array.type.bytes};
-}
-
-template <class T>
-CASK_HOST_DEVICE unsigned long long largest_integer(const Erased<T>& erased) {
-  const ItemType type = erased.array.type;
-  if (type.kind == ItemType::boolean) return 1;
-  return ~0ULL >> (64 - 8 * type.bytes + (type.kind == ItemType::signed_integer ? 1 : 0));
-}
-
-template <class Op, class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
-CASK_HOST_DEVICE T empty_extreme(Op, const T&, const Erased<T>& out) {
-  if (std::is_same_v<Op, Minimum>) return static_cast<T>(largest_integer(out));
-  return static_cast<T>(out.array.type.kind == ItemType::signed_integer ? ~largest_integer(out) : 0);
-}
-
-template <class T>
-Erased<T> single_output(Invocation& call, const Erased<T>& out) {
-  if (out.array.result == nullptr) return out;
-  return {{}, {call.open(*out.array.result, out.array.type.bytes), out.array.type}};
-}
-
 /// Numbers of any type as codes, which are equal or zero where the numbers are.
 struct Codes : Erased<Word> {
   CASK_DEVICE Word operator[](Index i) const {
@@ -101,7 +97,22 @@ struct Codes : Erased<Word> {
   }
 };
 
-inline Storage storage_of(const Codes& codes) { return storage_of(static_cast<const Erased<Word>&>(codes)); }
+/// Numbers of any type as doubles.
+struct Reals : Erased<double> {
+  CASK_DEVICE double operator[](Index i) const {
+    if (array.type.is_float()) return Erased<double>::operator[](i);
+    const Word bits = Erased<Word>{{}, {}, array}[i];
+    return array.type.kind == ItemType::signed_integer ? static_cast<double>(static_cast<Index>(bits))
+                                                       : static_cast<double>(bits);
+  }
+};
+
+/// An output of one `T` that keeps its bits, and may be a HostResult.
+template <class T>
+struct ErasedBits : Erased<T> {
+  ErasedBits opened(Invocation& call) const { return {Erased<T>::opened(call)}; }
+  CASK_DEVICE T* operator+(Index i) const { return static_cast<T*>(this->array.data) + i; }
+};
 
 /// Offsets, of which those beyond the request's limit are read as that.
 struct BoundedOffsets : Erased<Index> {
@@ -112,10 +123,6 @@ struct BoundedOffsets : Erased<Index> {
     return limit == largest_index ? offset : clamped<Index>(offset, 0, limit);
   }
 };
-
-inline Storage storage_of(const BoundedOffsets& offsets) {
-  return storage_of(static_cast<const Erased<Index>&>(offsets));
-}
 
 template <class Array>
 constexpr bool is_erased = !std::is_pointer_v<Array>;
@@ -137,15 +144,28 @@ auto as_input(const AnyArray& any) {
   return as<std::conditional_t<is_erased<Array>, Array, const item_t<Array>*>>(any);
 }
 
+/// Calls `body` with integers of any type as 64 bits that keep their values.
+template <class Body>
+cudaError_t with_integers(const AnyArray& any, Body body) {
+  return any.type.kind == ItemType::signed_integer ? body(as<Erased<Index>>(any)) : body(as<Erased<Word>>(any));
+}
+
 /// Calls `body` with the segments as the calls take them. Ranges are read item by item whatever the array, so only the
 /// kernels for erased arrays need them.
 template <bool WithRanges, class Body>
 cudaError_t with_segments(const AnySegments& segments, Body body) {
-  const auto bounded = [&](const AnyArray& any) { return BoundedOffsets{{{}, any}, segments.limit}; };
+  const auto bounded = [&](const AnyArray& any) { return BoundedOffsets{{{}, {}, any}, segments.limit}; };
   if constexpr (WithRanges) {
     if (segments.form == AnySegments::ranges) return body(Ranges(bounded(segments.begins), bounded(segments.ends)));
   }
   return segments.form == AnySegments::rows ? body(Rows(segments.row_length)) : body(bounded(segments.begins));
+}
+
+/// The same for the calls that take rows with a stride.
+template <class Body>
+cudaError_t with_strided_segments(const AnySegments& segments, Body body) {
+  if (segments.form == AnySegments::strided_rows) return body(Rows(segments.row_length).stride(segments.row_stride));
+  return with_segments<true>(segments, body);
 }
 
 }  // namespace CASK_BUILD

@@ -1,11 +1,9 @@
+// Counts in bins.
 #include <cask/histogram.cuh>
 
 #include "parts.cuh"
 
 namespace cask::detail {
-inline namespace CASK_BUILD {
-
-namespace {
 
 template <class Body>
 cudaError_t with_counts(const AnyArray& out, Body body) {
@@ -19,36 +17,42 @@ cudaError_t with_integer(const AnyNumber& number, Body body) {
   return number.type.kind == ItemType::signed_integer ? body(static_cast<Index>(number.integer)) : body(number.integer);
 }
 
-template <class In, class Out>
-cudaError_t count_evenly(const Request& r, const In& in, const Out& out) {
-  if constexpr (std::is_integral_v<item_t<In>>) {
-    if (!r.low.type.is_float() && !r.high.type.is_float()) {
-      return with_integer(r.low, [&](auto low) {
-        return with_integer(r.high, [&](auto high) { return Histogram(in, out, r.n, r.k, low, high, r.options); });
-      });
+/// Integer bounds of integer items stay exact.
+template <class Item, class Body>
+cudaError_t with_bounds(const AnyNumber& lo, const AnyNumber& hi, Body body) {
+  if constexpr (std::is_integral_v<Item>) {
+    if (!lo.type.is_float() && !hi.type.is_float()) {
+      return with_integer(lo, [&](auto low) { return with_integer(hi, [&](auto high) { return body(low, high); }); });
     }
   }
-  return Histogram(in, out, r.n, r.k, r.low.real, r.high.real, r.options);
+  return body(lo.real, hi.real);
 }
 
-}  // namespace
+template <class Body>
+cudaError_t with_samples(const AnyArray& in, Body body) {
+  if (in.type == ItemType{ItemType::ieee_float, 4}) return body(as<const float*>(in));
+  if (in.type == ItemType{ItemType::ieee_float, 2}) return body(as<const __half*>(in));
+  if (in.type.kind == ItemType::brain_float) return body(as<const __nv_bfloat16*>(in));
+  if (in.type.is_float()) return body(as<const double*>(in));
+  return with_integers(in, body);
+}
 
-cudaError_t run_histogram(const Request& r) {
-  const ItemType type = r.in.type;
-  return with_counts(r.out, [&](const auto& out) {
-    if (r.operation == Operation::bincount) {
-      if (type == ItemType{ItemType::signed_integer, 4})
-        return Bincount(as<const int*>(r.in), out, r.n, r.k, r.options);
-      if (type == ItemType{ItemType::unsigned_integer, 1})
-        return Bincount(as<const u8*>(r.in), out, r.n, r.k, r.options);
-      return Bincount(as<Erased<Index>>(r.in), out, r.n, r.k, r.options);
-    }
-    if (type == ItemType{ItemType::ieee_float, 4}) return count_evenly(r, as<const float*>(r.in), out);
-    if (type.is_float()) return count_evenly(r, as<Erased<double>>(r.in), out);
-    if (type.kind == ItemType::signed_integer) return count_evenly(r, as<Erased<Index>>(r.in), out);
-    return count_evenly(r, as<Erased<u64>>(r.in), out);
+CASK_HANDLER(Bincount, AnyArray in, AnyArray out_counts, Count n, Index num_bins) {
+  return with_counts(out_counts, [&](const auto& counts) {
+    const auto count = [&](const auto& items) { return Bincount(items, counts, n, num_bins, options); };
+    if (in.type == ItemType{ItemType::signed_integer, 4}) return count(as<const int*>(in));
+    if (in.type == ItemType{ItemType::unsigned_integer, 1}) return count(as<const u8*>(in));
+    return count(as<Erased<Index>>(in));
   });
 }
 
-}  // namespace CASK_BUILD
+CASK_HANDLER(Histogram, AnyArray in, AnyArray out_counts, Count n, Index num_bins, AnyNumber lo, AnyNumber hi) {
+  return with_counts(out_counts, [&](const auto& counts) {
+    return with_samples(in, [&](auto items) {
+      return with_bounds<item_t<decltype(items)>>(
+          lo, hi, [&](auto low, auto high) { return Histogram(items, counts, n, num_bins, low, high, options); });
+    });
+  });
+}
+
 }  // namespace cask::detail

@@ -1,38 +1,30 @@
+// The selects by flags. They only move their items, so types of one width share their kernels.
 #include <cask/select.cuh>
 
 #include "parts.cuh"
 
 namespace cask::detail {
-inline namespace CASK_BUILD {
 
-/// The selects by flags only move their items, so they are in the parts for integers alone.
-template <class Item>
-cudaError_t run_select(const Request& r) {
-  const auto* const in = as<const Item*>(r.in);
-  auto* const out = as<Item*>(r.out);
-  const auto count = as<Erased<Index>>(r.out_count);
-  if constexpr (std::is_integral_v<Item>) {
-    const auto select = [&](auto flags) {
-      if constexpr (sizeof(Item) >= 4) {
-        if (r.operation == Operation::nonzero)
-          return Nonzero(flags, as<Erased<Item>>(r.second_out), count, r.n, r.options);
-      }
-      return FlaggedSelect(in, flags, out, count, r.n, r.options);
-    };
-    if (r.operation == Operation::flagged_select || r.operation == Operation::nonzero) {
-      const AnyArray& flags = r.operation == Operation::nonzero ? r.in : r.second;
-      return flags.type.bytes == 1 ? select(as<const u8*>(flags)) : select(as<Codes>(flags));
-    }
-  }
-  if (r.operation == Operation::unique) return Unique(in, out, count, r.n, r.options);
-  if (r.operation == Operation::run_length_encode)
-    return RunLengthEncode(in, out, as<Erased<Index>>(r.second_out), count, r.n, r.options);
-  if (r.second.type.bytes == 4)
-    return UniqueByKey(in, as<const u32*>(r.second), out, as<u32*>(r.second_out), count, r.n, r.options);
-  return UniqueByKey(in, as<Erased<u64>>(r.second), out, as<Erased<u64>>(r.second_out), count, r.n, r.options);
+template <class Body>
+cudaError_t with_flags(const AnyArray& flags, Body body) {
+  return flags.type.bytes == 1 ? body(as<const u8*>(flags)) : body(as<Codes>(flags));
 }
 
-template cudaError_t run_select<CASK_PART>(const Request&);
+CASK_HANDLER(FlaggedSelect, AnyArray in, AnyArray flags, AnyArray out, AnyArray out_count, Count n) {
+  return by_width(in.type.bytes, [&](auto tag) {
+    using Item = typename decltype(tag)::type;
+    return with_flags(flags, [&](auto typed) {
+      return FlaggedSelect(as<const Item*>(in), typed, as<Item*>(out), as<Erased<Index>>(out_count), n, options);
+    });
+  });
+}
 
-}  // namespace CASK_BUILD
+CASK_HANDLER(Nonzero, AnyArray flags, AnyArray out_indices, AnyArray out_count, Count n) {
+  const auto count = as<Erased<Index>>(out_count);
+  return with_flags(flags, [&](auto typed) {
+    if (out_indices.type.bytes == 8) return Nonzero(typed, as<Erased<u64>>(out_indices), count, n, options);
+    return Nonzero(typed, as<Erased<u32>>(out_indices), count, n, options);
+  });
+}
+
 }  // namespace cask::detail

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cask/detail/base/hide_macros.hpp>
+
 #include <cask/core.hpp>
-#include <cask/detail/runtime/two_phase.hpp>
+#include <cask/detail/calls/two_phase.hpp>
 
 namespace cask {
 inline namespace CASK_BUILD {
@@ -15,10 +17,14 @@ template <class Function>
 cudaError_t Call(Function&& function, const Options& options = {}) {
   constexpr bool fits = std::is_invocable_r_v<cudaError_t, Function&, void*, std::size_t&>;
   static_assert(fits, "cask: Call needs a function of (void* temp, size_t& bytes) that returns cudaError_t");
-  detail::Invocation call("Call", options);
-  if constexpr (fits) detail::run_two_phase(call, function);
-  return call.finish();
+  if constexpr (fits) {
+    return detail::run_two_phase(function, options);
+  } else {
+    return cudaErrorInvalidValue;
+  }
 }
 
 }  // namespace CASK_BUILD
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

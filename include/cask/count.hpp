@@ -1,12 +1,14 @@
 #pragma once
 
-#include <cask/detail/config.hpp>
+#include <cask/detail/base/hide_macros.hpp>
+
+#include <cask/number_traits.hpp>
 #include <cstdint>
 #include <type_traits>
 
 namespace cask {
 namespace detail {
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
 
 /// A count as a kernel receives it.
 struct Extent {
@@ -16,10 +18,12 @@ struct Extent {
   bool device_signed = false;
 };
 
-}  // namespace v1
+static_assert(sizeof(Extent) == 24, CASK_LAYOUT_CHANGED);
+
+}  // namespace CASK_LAYOUT
 }  // namespace detail
 
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
 
 /// A number of items or segments. Any integer converts to it, and so does a `DeviceCount`.
 class Count {
@@ -44,14 +48,17 @@ class DeviceCount : public Count {
   CASK_EITHER_SIDE
   template <class Integer, class Capacity>
   CASK_HOST_DEVICE DeviceCount(const Integer* count, Capacity capacity) : Count(capacity) {
-    static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8),
+    using Number = typename NumberTraits<Integer>::type;
+    static_assert(std::is_integral_v<Number> && (sizeof(Integer) == 4 || sizeof(Integer) == 8),
                   "cask: a DeviceCount must point to a 32- or 64-bit integer");
     static_assert(!std::is_base_of_v<Count, Capacity>, "cask: the capacity of a DeviceCount must be an integer");
     extent_.on_device = count;
     extent_.device_bytes = sizeof(Integer);
-    extent_.device_signed = std::is_signed_v<Integer>;
+    extent_.device_signed = std::is_signed_v<Number>;
   }
 };
 
-}  // namespace v1
+}  // namespace CASK_LAYOUT
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

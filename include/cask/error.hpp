@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cask/detail/base/hide_macros.hpp>
+
 #include <cask/detail/runtime/error_text.hpp>
 
 namespace cask {
@@ -10,3 +12,5 @@ inline const char* LastError() { return detail::error_text().characters; }
 
 }  // namespace CASK_BUILD
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cask/detail/base/hide_macros.hpp>
+
+#include <cask/detail/base/access.hpp>
 #include <cask/detail/runtime/result_cells.hpp>
 #include <type_traits>
 
 namespace cask {
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
 
 /// One value that a call writes straight to the host. Pass it for any single output; reading it waits for that call.
 ///
@@ -24,15 +27,9 @@ class HostResult {
   HostResult& operator=(const HostResult&) = default;
   ~HostResult() = default;
 
-  /// Waits until the value is written. Fails if no call was given this result, or if the last one failed.
-  [[nodiscard]] cudaError_t wait() const {
-    if (!state_->valid) {
-      return detail::report(cudaErrorInvalidValue, "HostResult",
-                            "no call has written it; check what the call returned");
-    }
-    const detail::RelaxedCapture relaxed;
-    return detail::report_cuda(detail::claim(cudaEventSynchronize(state_->cell->written)), "HostResult");
-  }
+  /// Waits until the value is written. Fails if no call was given this result, if the last one failed, or if it was
+  /// captured and its graph has not been launched.
+  [[nodiscard]] cudaError_t wait() const { return detail::await_result(*state_); }
 
   /// Waits and returns the value, or all zero bits where wait() fails. `*status`, if given, tells which.
   [[nodiscard]] T value(cudaError_t* status = nullptr) const {
@@ -44,10 +41,12 @@ class HostResult {
   }
 
  private:
-  friend detail::ResultState& state_of(const HostResult& result) { return *result.state_; }
+  friend detail::Access;
 
   std::shared_ptr<detail::ResultState> state_ = std::make_shared<detail::ResultState>();
 };
 
-}  // namespace v1
+}  // namespace CASK_LAYOUT
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

@@ -1,16 +1,20 @@
 // Operators for Reduce, the scans and ReduceByKey. On numbers the engines know them, and run them as fast as Sum.
 #pragma once
 
-#include <cask/detail/traits.hpp>
+#include <cask/detail/base/hide_macros.hpp>
+
+#include <cask/detail/base/traits.hpp>
 
 namespace cask {
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
 
 /// a + b. Signed integers wrap.
 struct Plus {
   template <class T>
   CASK_HOST_DEVICE T operator()(const T& a, const T& b) const {
-    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    if constexpr (detail::is_wide_integer<T>) {
+      return static_cast<T>(static_cast<__uint128_t>(a) + static_cast<__uint128_t>(b));
+    } else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
       using Unsigned = std::make_unsigned_t<T>;
       return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
     } else {
@@ -54,5 +58,17 @@ struct Maximum {
   }
 };
 
-}  // namespace v1
+/// `op`, with the promise that its operands may swap, which makes reductions faster. The plus, minimum and maximum of
+/// the standard library, CCCL and Thrust need none on numbers.
+template <class Op>
+struct Commutative {
+  CASK_EITHER_SIDE
+  CASK_HOST_DEVICE explicit Commutative(Op wrapped) : op(wrapped) {}
+
+  Op op;
+};
+
+}  // namespace CASK_LAYOUT
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

@@ -1,10 +1,12 @@
 // The scratch pool of the current device, which all threads share.
 #pragma once
 
+#include <cask/detail/base/hide_macros.hpp>
+
 #include <cask/detail/runtime/temp_pool.hpp>
 
 namespace cask {
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
 
 struct PoolUsage {
   std::size_t reserved_bytes = 0;  ///< device memory that cask holds, in use or idle
@@ -13,7 +15,7 @@ struct PoolUsage {
   std::size_t limit_bytes = 0;     ///< the most idle scratch that is kept
 };
 
-}  // namespace v1
+}  // namespace CASK_LAYOUT
 
 namespace detail {
 inline namespace CASK_BUILD {
@@ -22,15 +24,12 @@ inline cudaError_t read_pool_usage(PoolUsage* usage) {
   Context* context = nullptr;
   CASK_TRY(current_context(&context));
   usage->limit_bytes = context->limit_bytes;
+  const RelaxedCapture relaxed;
+  CASK_TRY(clear_up_dead_contexts(*context));
   if (!context->pool_ready.load(std::memory_order_acquire)) return cudaSuccess;
 
-  const RelaxedCapture relaxed;
-  CASK_TRY(free_orphans(*context));
-  std::uint64_t reserved = context->allocated_bytes;
-  if (context->device.has_memory_pools) {
-    CASK_TRY_CUDA(cudaMemPoolGetAttribute(context->pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
-  }
-  usage->reserved_bytes = reserved;
+  CASK_TRY(free_orphans(*context, context->allocation_stream));
+  CASK_TRY(read_reserved_bytes(*context, &usage->reserved_bytes));
   usage->kept_bytes = context->slot_bytes;
   usage->graph_bytes = context->graph_bytes;
   return cudaSuccess;
@@ -60,7 +59,8 @@ inline PoolUsage PoolStats() {
   return detail::report_cuda(detail::read_pool_usage(&usage), "PoolStats") == cudaSuccess ? usage : PoolUsage{};
 }
 
-/// Gives all idle scratch back to the driver, without waiting. Unfinished calls and live graphs keep theirs.
+/// Gives all idle scratch back to the driver, without waiting. Unfinished calls and live graphs keep theirs, and
+/// CUDA counts a graph as live for a few milliseconds after it is destroyed.
 inline cudaError_t TrimPool() {
   detail::Context* context = nullptr;
   cudaError_t status = detail::current_context(&context);
@@ -76,3 +76,5 @@ inline cudaError_t SetPoolLimit(std::size_t bytes) {
 
 }  // namespace CASK_BUILD
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

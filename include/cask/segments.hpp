@@ -1,15 +1,25 @@
 // The ways to describe segments, besides an array of offsets.
 #pragma once
 
-#include <cask/detail/config.hpp>
+#include <cask/detail/base/hide_macros.hpp>
+
+#include <cask/detail/base/config.hpp>
 #include <cstdint>
 
 namespace cask {
-inline namespace v1 {
+inline namespace CASK_LAYOUT {
+
+/// Rows whose starts are `stride` items apart.
+struct StridedRows {
+  std::int64_t length, stride;
+};
 
 /// The rows of a row-major matrix: segment i covers [i * length, (i + 1) * length).
 struct Rows {
   CASK_HOST_DEVICE constexpr explicit Rows(std::int64_t row_length) : length(row_length) {}
+
+  /// For the calls that select from each row. Outputs stay dense.
+  [[nodiscard]] CASK_HOST_DEVICE constexpr StridedRows stride(std::int64_t items) const { return {length, items}; }
 
   std::int64_t length;
 };
@@ -24,5 +34,7 @@ struct Ranges {
   Ends ends;
 };
 
-}  // namespace v1
+}  // namespace CASK_LAYOUT
 }  // namespace cask
+
+#include <cask/detail/base/restore_macros.hpp>

@@ -1,5 +1,5 @@
 #pragma once
 
 #define CASK_VERSION_MAJOR 0
-#define CASK_VERSION_MINOR 1
+#define CASK_VERSION_MINOR 2
 #define CASK_VERSION_PATCH 0

@@ -1,63 +1,34 @@
 """GPU primitives in one call, for PyTorch, CuPy and JAX arrays.
 
 A call takes arrays of one library, without a copy unless they are strided, runs on that library's current stream, and
-returns its arrays. `out=` takes the output, or a pair of them. Only calls whose output length depends on the data wait,
-except with JAX, where all do.
+returns its arrays. `out=` takes the output, or a tuple of them. Only calls whose output length depends on the data
+wait, and those of JAX outside `jit`. In the examples, `gpu(items)` stands for `torch.tensor(items, device="cuda")` or
+the like.
 """
 
-from ._bins import bincount, counting_sort, histogram
-from ._core import version as __version__
-from ._pool import PoolUsage, pool_stats, set_pool_limit, trim_pool
-from ._reductions import (
-    argmax,
-    argmin,
-    max,
-    min,
-    segment_argmax,
-    segment_argmin,
-    segment_max,
-    segment_min,
-    segment_sum,
-    sum,
-)
-from ._scans import cumsum, cumsum_by_key, offsets, segment_cumsum
-from ._selects import compress, flatnonzero, run_length_encode, unique_by_key, unique_consecutive
-from ._sorts import argsort, segment_argsort, segment_sort, segment_sort_pairs, segment_topk, sort, sort_pairs, topk
+# ruff: noqa: F403 (each module lists its own public names)
+from . import _bins, _core, _expansions, _pool, _ranks, _reductions, _scans, _selects, _sorted, _sorts, _types
+from ._bins import *
+from ._expansions import *
+from ._pool import *
+from ._ranks import *
+from ._reductions import *
+from ._scans import *
+from ._selects import *
+from ._sorted import *
+from ._sorts import *
+from ._types import *
 
-__all__ = [
-    "PoolUsage",
-    "__version__",
-    "argmax",
-    "argmin",
-    "argsort",
-    "bincount",
-    "compress",
-    "counting_sort",
-    "cumsum",
-    "cumsum_by_key",
-    "flatnonzero",
-    "histogram",
-    "max",
-    "min",
-    "offsets",
-    "pool_stats",
-    "run_length_encode",
-    "segment_argmax",
-    "segment_argmin",
-    "segment_argsort",
-    "segment_cumsum",
-    "segment_max",
-    "segment_min",
-    "segment_sort",
-    "segment_sort_pairs",
-    "segment_sum",
-    "segment_topk",
-    "set_pool_limit",
-    "sort",
-    "sort_pairs",
-    "sum",
-    "topk",
-    "trim_pool",
-    "unique_by_key",
-    "unique_consecutive",
-]
+__version__ = _core.version()
+
+__all__ = ["__version__"]
+__all__ += _bins.__all__
+__all__ += _expansions.__all__
+__all__ += _pool.__all__
+__all__ += _ranks.__all__
+__all__ += _reductions.__all__
+__all__ += _scans.__all__
+__all__ += _selects.__all__
+__all__ += _sorted.__all__
+__all__ += _sorts.__all__
+__all__ += _types.__all__

@@ -1,9 +1,8 @@
-"""The types in the calls' signatures, and the checks of their plain arguments."""
+"""The types in the calls' signatures."""
 
-import operator
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from ._core import Call
+__all__ = ["Counted", "Grouped", "Inverted", "Pairs", "Picked", "Runs"]
 
 
 class GpuArray(Protocol):
@@ -15,25 +14,46 @@ class GpuArray(Protocol):
 Array = TypeVar("Array", bound=GpuArray)
 Pair = tuple[Array, Array]
 Segments: TypeAlias = Array | tuple[Array, Array]
+Axes: TypeAlias = int | tuple[int, ...] | list[int] | None
 
 
-def at_least(least: int, name: str, number: int) -> int:
-    try:
-        whole = operator.index(number)
-    except TypeError:
-        raise TypeError(f"cask: {name} is {number!r}; it must be an integer") from None
-    if not least <= whole < 2**63:
-        raise ValueError(f"cask: {name} is {whole}; it must be at least {least}, and below 2**63")
-    return whole
+class Picked(NamedTuple):
+    """Items, and where they came from."""
+
+    values: Any
+    indices: Any
 
 
-def both(out: Pair[Array] | None) -> tuple[Array | None, Array | None]:
-    if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
-        raise TypeError("cask: out must be a pair of arrays, since this call has two outputs")
-    return out or (None, None)
+class Pairs(NamedTuple):
+    """Keys, and the values that moved with them."""
+
+    keys: Any
+    values: Any
 
 
-def two(call: "Call[Array]", out: Pair[Array] | None, shape: tuple[int, ...], second_dtype: str) -> Pair[Array]:
-    """Check or make two outputs of one shape, of which the first has the input's dtype."""
-    first, second = both(out)
-    return call.output("out[0]", first, shape, call.dtype), call.second_output("out[1]", second, shape, second_dtype)
+class Runs(NamedTuple):
+    """Items, and how often each occurs."""
+
+    values: Any
+    counts: Any
+
+
+class Grouped(NamedTuple):
+    """Indices, and where each group of them begins."""
+
+    indices: Any
+    offsets: Any
+
+
+class Counted(NamedTuple):
+    """An array, and on the device how many of its items are results."""
+
+    values: Any
+    length: Any
+
+
+class Inverted(NamedTuple):
+    """Items, and for each item of the input its place among them."""
+
+    values: Any
+    inverse: Any

@@ -132,7 +132,7 @@ void grid_reduce(Job& job) {
   };
 }
 
-const Register jobs{
+const Register jobs_of_block{
     {"GridReduce_float", grid_reduce<float, cask::Plus>},
     {"GridReduce_affine", grid_reduce<Affine, Compose>},
 };

@@ -23,7 +23,9 @@ void expect_right_scan(const Stream& stream, Index n) {
 /// A pass with tiles of one warp, of which each composes one item: long chains then cost little.
 struct TinyPass {
   struct Tuning {
-    [[maybe_unused]] static constexpr int threads = warp_size, blocks_per_multiprocessor = 1, tiles_ahead = 0;
+    [[maybe_unused]] static constexpr int threads = warp_size, blocks_per_multiprocessor = 1;
+    static constexpr std::size_t input_bytes = 1, moved_bytes = 4096;  // so many that long chains run in shifts
+    static Index ahead_bytes(const Thresholds&) { return 0; }
     using Layout = Chunk<1, 1>;
   };
   using Monoid = Lifted<Affine, Compose>;
@@ -34,6 +36,8 @@ struct TinyPass {
 
   [[nodiscard]] __device__ Monoid monoid() const { return {}; }
   [[nodiscard]] __device__ cask::detail::Span span() const { return {0, tiles * warp_size}; }
+
+  __device__ void prefetch(Index, int) const {}
 
   template <class Link>
   __device__ void run(const Tuning::Layout& chunk, None&, Link link) const {
@@ -54,7 +58,8 @@ void expect_right_ring(const Stream& stream, Index tiles, bool open) {
   }
   const DeviceArray<Affine> array(items);
   Invocation call("test", stream);
-  ASSERT_OK(run_chain(call, TinyPass{array.get(), tiles}, {tiles * warp_size, open, 9}));
+  ASSERT_OK(
+      run_steps(call, [&](Steps& steps) { chain(steps, TinyPass{array.get(), tiles}, {tiles * warp_size, open, 9}); }));
   stream.wait();
   EXPECT_EQ(std::memcmp(array.read().data(), expected.data(), expected.size() * sizeof(Affine)), 0);
 }
@@ -92,7 +97,7 @@ TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
 
   // Only the words in use can hold a tag, and calls that use fewer scrub one of them each.
   const std::size_t in_use = 10 * TileStates<Index>::stride;
-  const DeviceArray<float> items(std::vector<float>(8193, 1));
+  const DeviceArray<float> items(std::vector<float>(12000, 1));  // two tiles
   set_epoch(stream, static_cast<unsigned>(before.size()));
   for (std::size_t call = 0; call < in_use; ++call) {
     ASSERT_OK(cask::InclusiveSum(static_cast<const float*>(items.get()), items.get(), items.size(), stream));
@@ -108,6 +113,16 @@ TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
 TEST(Chain, TheRingOfStatesIsUsedManyTimes) {
   const Stream stream;
   for (const bool open : {false, true}) expect_right_ring(stream, simulated ? 1200 : 200000, open);
+}
+
+TEST(Chain, TheErrorOfAFloatSumDoesNotGrowWithItsLength) {
+  // Behind a large first item, the total of each later tile is less than half a unit in the last place.
+  constexpr Index n = simulated ? 600000 : 1 << 26;
+  std::vector<float> items(n, 0x1p-14F);
+  items[0] = 0x1p24F;
+  const DeviceArray<float> array(items);
+  ASSERT_OK(cask::InclusiveSum(static_cast<const float*>(array.get()), array.get(), n));
+  EXPECT_NEAR(array.at(n - 1), 0x1p24 + 0x1p-14 * n, 4);
 }
 
 TEST(Chain, CallsOfAllTypesAndSizesShareOneSlot) {

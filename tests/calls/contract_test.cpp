@@ -1,5 +1,6 @@
 // The promises that every call makes, put to every registered job.
 #include "support/job.hpp"
+#include "support/sweep.hpp"
 
 #if defined(CASK_SIMULATOR)
 #include "support/failures.hpp"
@@ -67,6 +68,14 @@ TEST_P(Contract, AMeasuredWorkspaceOfGarbageServesEverySmallerCount) {
   EXPECT_TRUE(job.is_untouched());
 }
 
+TEST_P(Contract, AMeasuredWorkspaceServesEverySmallerEngine) {
+  expect_measure_to_serve_smaller_counts(64, Index{1} << 34, [&](Index capacity, const cask::Options& options) {
+    Case from{seed(), 20, 1};
+    from.capacity = capacity;
+    return make(from).run(options);
+  });
+}
+
 TEST_P(Contract, GivesAnAllocatorAllItsMemoryBack) {
   CountingAllocator allocator;
   expect_right(make({seed(), medium / 2, 2, false, true}), stream.options().allocator(allocator));
@@ -79,14 +88,74 @@ TEST_P(Contract, IsCapturedAndReplaysOnAnyStreamAfterATrim) {
   EXPECT_TRUE(job.is_untouched());
   ASSERT_OK(cask::TrimPool());
 
-  const Graph parent = graph.as_child();
-  for (const Graph* replayed : {&graph, &parent}) {
-    const Stream other;
-    job.reset();
-    replayed->launch(other);
-    other.wait();
-    EXPECT_TRUE(job.is_right());
-  }
+  const Stream other;
+  graph.launch(other);
+  other.wait();
+  EXPECT_TRUE(job.is_right());
+
+  job.reset();
+  graph.as_child().launch(other);  // and the parent is destroyed while its launch is queued
+  other.wait();
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST_P(Contract, EndsThoughItsStreamIsDestroyedFirst) {
+  const Job job = make({seed(), medium / 2, 5});
+  ASSERT_OK(job.run(Stream()));
+  must(cudaDeviceSynchronize());
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST_P(Contract, IsCapturedAlikeEachTimeAndWithoutTheGpu) {
+  const Job job = make({seed(), medium, 3});
+  empty_pool();
+  const auto capture = [&] { return Graph(stream, [&] { EXPECT_OK(job.run(stream)); }); };
+#if defined(CASK_SIMULATOR)
+  simulator::counts() = {};
+#endif
+  Graph graph = capture();
+  EXPECT_OK(graph.update(capture()));
+#if defined(CASK_SIMULATOR)
+  EXPECT_EQ(simulator::counts().enqueued + simulator::counts().waits_for_kernels, 0);
+#endif
+}
+
+TEST_P(Contract, SharesScratchInACaptureOnlyWithCallsThatItFollows) {
+  const Job first = make({seed(), medium / 2, 6}), second = make({seed(), medium / 2, 6});
+  const Stream branch;
+  const auto graph_bytes = [&](const std::function<void()>& enqueue, bool replay) {
+    empty_pool();
+    const Graph graph(stream, enqueue);
+    if (replay && !simulated) {  // there it takes too long, and the soak replays such graphs
+      first.reset();
+      second.reset();
+      graph.launch(stream);
+      stream.wait();
+      EXPECT_TRUE(first.is_right());
+      EXPECT_TRUE(second.is_right());
+    }
+    return cask::PoolStats().graph_bytes;
+  };
+  const auto in_turn = [&] {
+    EXPECT_OK(first.run(stream));
+    EXPECT_OK(second.run(stream));
+  };
+  const auto side_by_side = [&] {
+    order_after(branch, stream);
+    EXPECT_OK(first.run(stream));
+    EXPECT_OK(second.run(branch));
+    order_after(stream, branch);
+  };
+  const std::size_t of_one = graph_bytes([&] { EXPECT_OK(first.run(stream)); }, /*replay=*/false);
+  EXPECT_EQ(graph_bytes(in_turn, /*replay=*/true), of_one);
+  EXPECT_EQ(graph_bytes(side_by_side, /*replay=*/true), 2 * of_one);
+}
+
+TEST_P(Contract, TakesNothingFromAPlainAllocatorInACapture) {
+  CountingAllocator allocator;
+  const Job job = make({seed(), medium, 2});
+  const Graph graph(stream, [&] { EXPECT_OK(job.run(stream.options().allocator(allocator))); });
+  EXPECT_EQ(allocator.allocations, 0);
 }
 
 TEST_P(Contract, DoesNotWaitForItsStream) {
@@ -130,13 +199,7 @@ TEST_P(Contract, RunsOnASecondSmallerDeviceAndAfterItsContextIsLost) {
 }
 #endif
 
-std::vector<std::string> job_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, maker] : Job::makers()) names.push_back(name);
-  return names;
-}
-
-INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(job_names()), [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(Job::names()), [](const auto& info) { return info.param; });
 
 }  // namespace
 }  // namespace test

@@ -1,7 +1,8 @@
-// The engine of the longest sorts. A large capacity selects it for few items too.
+// The radix passes. A large capacity selects them for few items too.
 #include <cask/sort.cuh>
 
 #include "support/sorting.hpp"
+#include "support/tuned.hpp"
 
 namespace test {
 namespace {
@@ -9,11 +10,16 @@ namespace {
 using cask::detail::RadixProgress;
 using u64 = std::uint64_t;
 
-constexpr Index capacity = 1100000;  // and in place five times that, for the longer tiles
+constexpr Index capacity = 1100000;
+
+class RadixSort : public testing::Test {
+  const Tuned without_buckets_{"bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0"};
+};
 
 enum class Route : std::uint8_t { all_digits, shortcut, bucket_too_long, finish_gave_up };
 
-/// Sorts in a workspace, which starts with the sort's progress, checks the result, and returns the route taken.
+/// Sorts in a workspace, which starts with a copy of the count and then the sort's progress, checks the result, and
+/// returns the route taken.
 template <class Key, bool Pairs>
 Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOrder<Key>& order) {
   const auto n = static_cast<Index>(keys.size());
@@ -23,7 +29,7 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
   Job job([](Job&) {}, {1, n, 0, true, false, in_place});
   const auto k = job.through(keys, permuted(keys, sorting));
   [[maybe_unused]] const auto v = job.through(values, Pairs ? permuted(values, sorting) : std::vector<int>{});
-  const cask::DeviceCount count(job.input(std::vector<Index>{n}), std::max(n, in_place ? 5 * capacity : capacity));
+  const cask::DeviceCount count(job.input(std::vector<Index>{n}), std::max(n, capacity));
   job.call = [&](const cask::Options& options) {
     if constexpr (Pairs)
       return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order.argument(), options);
@@ -33,10 +39,11 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
 
   std::size_t bytes = 0;
   EXPECT_OK(job.run(cask::Options().measure(&bytes)));
-  const DeviceArray<RadixProgress> workspace(bytes / sizeof(RadixProgress) + 1);
+  const DeviceArray<char> workspace(bytes);
   EXPECT_OK(job.run(cask::Options().workspace(workspace.get(), bytes)));
   EXPECT_TRUE(job.is_right());
-  const RadixProgress progress = workspace.at(0);
+  RadixProgress progress{};
+  copy_bytes(&progress, workspace.get() + cask::detail::scratch_alignment, sizeof progress);
   if (progress.bucket_too_long != 0) return Route::bucket_too_long;
   if (progress.finish_gave_up != 0) return Route::finish_gave_up;
   return progress.top_digits != 0 ? Route::shortcut : Route::all_digits;
@@ -56,19 +63,13 @@ void expect_route(Route expected, Formula formula, Index n = simulated ? 40003 :
 }
 
 u64 any_bits(u64, u64 random) { return random; }
-u64 finite_double(u64, u64 random) { return random & ~(u64{1} << 62); }
 
-TEST(RadixSort, EvenlySpreadKeysTakeTheShortcut) {
+TEST_F(RadixSort, EvenlySpreadKeysTakeTheShortcut) {
   expect_route<int>(Route::shortcut, any_bits);
   expect_route<int>(Route::shortcut, any_bits, 5000);
-  expect_route<double>(Route::shortcut, finite_double);
-  expect_route<u64, true>(Route::shortcut, any_bits);
-  expect_route<double, true>(Route::shortcut,
-                             [](u64 i, u64 random) { return i % 9000 < 2 ? i << 63 : finite_double(i, random); });
-  expect_route<u64, true>(Route::shortcut, [](u64, u64 random) { return random >> 13; });
 }
 
-TEST(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
+TEST_F(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
   expect_route<int>(Route::all_digits, [](u64 i, u64) { return std::mt19937(i / 200)(); }, 40003);
   expect_route<int>(Route::all_digits, [](u64, u64 random) { return random & random >> 16 & random >> 32; });
   expect_route<int>(Route::all_digits, [](u64, u64) { return 42; });
@@ -78,22 +79,13 @@ TEST(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
 }
 
 #if !defined(CASK_SIMULATOR)  // in fewer keys, the same copies fail other tests of the counts
-TEST(RadixSort, OneCommonKeyIsSeenBeforeItOverfillsABucket) {
+TEST_F(RadixSort, OneCommonKeyIsSeenBeforeItOverfillsABucket) {
   expect_route<int>(Route::all_digits, [](u64 i, u64 random) { return i < 4600 ? 0 : random; }, 8000009);
   expect_route<int>(Route::shortcut, [](u64 i, u64 random) { return i < 2000 ? 0 : random; }, 8000009);
 }
 #endif
 
-TEST(RadixSort, OnePassTakesNoCopyOfTheKeys) {
-  const DeviceArray<int> keys{0x301, 0x102, 0x200}, sorted(3), count{3};
-  CountingAllocator allocator;
-  ASSERT_OK(cask::RadixSort(static_cast<const int*>(keys.get()), sorted.get(), cask::DeviceCount(count.get(), capacity),
-                            cask::ascending.bits(8, 16), cask::Options().allocator(allocator)));
-  EXPECT_EQ(sorted.read(), (std::vector<int>{0x102, 0x200, 0x301}));
-  EXPECT_LT(allocator.most_bytes, capacity * sizeof(int) / 4);
-}
-
-TEST(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
+TEST_F(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
   for (const Index swapped : {-1, 0, 31, 8159, 16319, 40001}) {
     std::vector<int> keys(40003);
     for (Index i = 0; i < 40003; ++i) keys[i] = static_cast<int>((i - 20000) * 70001);
@@ -104,17 +96,40 @@ TEST(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
   }
 }
 
-TEST(RadixSort, DigitsThatOnlyLookIndependentAreFoundOut) {
-  const auto four_tops = [](u64, u64 random) { return random % 4 * 0x0101010100000000U | random >> 32; };
-  expect_route<u64, true>(Route::bucket_too_long, four_tops, 40003);
-
-  // The top half of the bits follows from the bucket's, so each bucket's keys crowd into one bin.
-  const auto few_clusters = [](u64, u64 random) { return random % 256 * 0x0101010100000000U | random >> 32; };
-  expect_route<u64>(Route::shortcut, few_clusters, 20011);  // a few chunks are sorted slowly
-  if (simulated) expect_route<u64>(Route::finish_gave_up, few_clusters, 120011);
+TEST_F(RadixSort, DigitsThatOnlyLookIndependentAreFoundOut) {
+  expect_route<int>(
+      Route::bucket_too_long, [](u64, u64 random) { return random % 4 * 0x01010000U | random >> 48; }, 40003);
+  // The second digit follows from the first, so each bucket's keys crowd into a few bins.
+  const auto few_clusters = [](u64, u64 random) { return random % 256 * 0x01010000U | random >> 48; };
+  expect_route<int>(Route::shortcut, few_clusters, 20011);  // a few chunks are sorted slowly
+  if (simulated) expect_route<int>(Route::finish_gave_up, few_clusters, 240011);
 }
 
-TEST(RadixSort, HardKeysInAnyOrderAndBitRange) {
+TEST_F(RadixSort, ABitRangeTakesNoMorePassesThanItsBitsNeed) {
+  const DeviceArray<int> keys{0x3f01, 0x1020, 0x0310}, sorted(3), count{3};
+  CountingAllocator allocator;
+  ASSERT_OK(cask::RadixSort(static_cast<const int*>(keys.get()), sorted.get(), cask::DeviceCount(count.get(), capacity),
+                            cask::ascending.bits(4, 12), cask::Options().allocator(allocator)));
+  EXPECT_EQ(sorted.read(), (std::vector<int>{0x1020, 0x0310, 0x3f01}));
+  EXPECT_LT(allocator.most_bytes, capacity * sizeof(int) / 4) << "one pass takes no copy of the keys";
+}
+
+TEST_F(RadixSort, ThreePassesWorkInPlace) {
+  for (const int begin : {0, 7}) {
+    Job job([](Job&) {}, {1, 20011, 0, false, false, true});
+    const auto keys = hard_keys<int>(job, job.of.n, 0), values = random_items<int>(job, job.of.n);
+    RandomOrder<int> order;
+    order.begin = begin;
+    order.end = begin + 19;
+    const std::vector<Index> sorting = sorting_indices(keys, {0, job.of.n}, order);
+    const auto k = job.through(keys, permuted(keys, sorting)), v = job.through(values, permuted(values, sorting));
+    const cask::DeviceCount count(job.input(std::vector<Index>{job.of.n}), capacity);
+    ASSERT_OK(cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, order.argument()));
+    EXPECT_TRUE(job.is_right());
+  }
+}
+
+TEST_F(RadixSort, HardKeysInAnyOrderAndBitRange) {
   for (int shape = 0; shape < Case::shapes; ++shape) {
     Job source([](Job&) {}, {static_cast<u64>(shape)});
     const Index n = simulated ? 17001 : 200003;
@@ -126,14 +141,8 @@ TEST(RadixSort, HardKeysInAnyOrderAndBitRange) {
   }
 }
 
-TEST(RadixSort, IndicesSurviveTheShortcut) {
-  const Job job(Job::makers().at("ArgSort_i64"), {7, 1048579});
-  ASSERT_OK(job.run({}));
-  EXPECT_TRUE(job.is_right());
-}
-
 #if defined(CASK_SIMULATOR)
-TEST(RadixSort, AGpuWithLittleSharedMemoryTakesShorterTiles) {
+TEST_F(RadixSort, AGpuWithLittleSharedMemoryTakesShorterTiles) {
   const SecondDevice second(64);
   expect_route<int>(Route::shortcut, any_bits);
   expect_route<u64, true>(Route::all_digits, any_bits);

@@ -3,10 +3,8 @@
 
 #include "jobs/reduce.hpp"
 
-namespace test {
+namespace test::reduce_jobs {
 namespace {
-
-using namespace reduce_jobs;
 
 void sum_through_iterators(Job& job) {
   const auto items = random_items<int>(job, job.of.n);
@@ -20,6 +18,21 @@ void compose(Job& job) {
   job.call = [in = job.input(items), out = job.output<Affine>({composition_of(items, {0, job.of.n}, init)}), init,
               count = job.count(job.of.n)](const auto& options) {
     return cask::Reduce(in, out, count, Compose{}, init, options);
+  };
+}
+
+/// Zero, which stands in no input, would spoil it for good.
+struct OddProduct {
+  __host__ __device__ unsigned operator()(unsigned a, unsigned b) const { return a * b; }
+};
+
+void multiply_in_any_order(Job& job) {
+  auto items = random_items<unsigned>(job, job.of.n);
+  unsigned product = 3;
+  for (unsigned& item : items) product *= item |= 1U;
+  job.call = [in = job.input(items), out = job.output<unsigned>({product}),
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::Reduce(in, out, count, cask::Commutative(OddProduct{}), 3U, options);
   };
 }
 
@@ -52,10 +65,9 @@ const Register jobs{
     {"ArgMin_float", arg_extreme<false, float, int>},
     {"ArgMax_three_bytes", arg_extreme<true, ThreeBytes, std::uint64_t>},
     {"Reduce_affine", compose},
+    {"Reduce_commutative", multiply_in_any_order},
     {"TransformReduce_lambdas", transform_with_lambdas},
 };
-
-constexpr float infinity = std::numeric_limits<float>::infinity();
 
 template <class Out, class In>
 Out sum_on_device(const std::vector<In>& items) {
@@ -132,4 +144,4 @@ TEST(Reduce, ADeviceCountIsClampedAndMayBeTheOutput) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::reduce_jobs

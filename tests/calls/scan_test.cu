@@ -3,10 +3,8 @@
 
 #include "jobs/scan.hpp"
 
-namespace test {
+namespace test::scan_jobs {
 namespace {
-
-using namespace scan_jobs;
 
 void compose_inclusive(Job& job) {
   const auto items = random_items<Affine>(job, job.of.n);
@@ -84,4 +82,4 @@ TEST(Scan, RefusesOverlapOtherThanInPlace) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::scan_jobs

@@ -4,10 +4,8 @@
 
 #include "jobs/segment_reduce.hpp"
 
-namespace test {
+namespace test::segment_reduce_jobs {
 namespace {
-
-using namespace segment_reduce_jobs;
 
 void compose_through_iterators(Job& job) {
   const Segments<ByOffsetIterator, Affine> segments(job);
@@ -89,6 +87,19 @@ TEST(SegmentReduce, OffsetsOutOfOrderEndTheCallAndDebugNamesTheFirst) {
   }
 }
 
+TEST(SegmentReduce, AWorkspaceMeasuredForShortRowsServesLongOnes) {
+  constexpr int length = 9000;
+  const DeviceArray<int> items(std::vector<int>(length, 1)), out{0};
+  const int* const in = items.get();
+  std::size_t bytes = 0;
+  ASSERT_OK(cask::SegmentSum(in, out.get(), cask::Rows(16), length, cask::Options().measure(&bytes)));
+  const DeviceArray<char> workspace(bytes);
+  for (const int each : {16, length}) {
+    ASSERT_OK(cask::SegmentSum(in, out.get(), cask::Rows(each), 1, cask::Options().workspace(workspace.get(), bytes)));
+    EXPECT_EQ(out.at(0), each);
+  }
+}
+
 TEST(SegmentReduce, RefusesOffsetsOnTheHostAndNegativeRows) {
   const DeviceArray<float> array(4), out(1);
   const float* in = array.get();
@@ -100,4 +111,4 @@ TEST(SegmentReduce, RefusesOffsetsOnTheHostAndNegativeRows) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::segment_reduce_jobs

@@ -2,12 +2,49 @@
 
 #include "jobs/segment_scan.hpp"
 
-namespace test {
+namespace test::segment_scan_jobs {
 namespace {
 
-using namespace segment_scan_jobs;
+template <bool Inclusive, class Form>
+void compose(Job& job) {
+  const Segments<Form, Affine> segments(job);
+  static constexpr Affine init{7, 9};
+  std::vector<Affine> results = segments.background(job, segments.items);
+  for (const Span& span : segments.layout.spans)
+    running_compositions(segments.items, span, Inclusive ? nullptr : &init, results);
+  job.call = [arrays = job.through(segments.items, results), by = segments.argument,
+              count = segments.count](const auto& options) {
+    if constexpr (Inclusive)
+      return cask::SegmentInclusiveScan(arrays.first, arrays.second, by, count, Compose{}, options);
+    else
+      return cask::SegmentExclusiveScan(arrays.first, arrays.second, by, count, Compose{}, init, options);
+  };
+}
+
+/// Adds, so that a second visit would show.
+struct AddSegment {
+  int* items;
+  __device__ void operator()(Index segment, Index index) const { items[index] += static_cast<int>(segment) + 1; }
+};
+
+void for_each(Job& job) {
+  const Segments<ByRows, int> segments(job);
+  std::vector<int> visited(segments.items.size(), Job::poison<int>());
+  int number = 0;
+  for (const Span& span : segments.layout.spans) {
+    ++number;
+    for (Index i = span.begin; i < span.end; ++i) visited[i] += number;
+  }
+  job.call = [visit = AddSegment{job.output(visited)}, by = segments.argument,
+              count = segments.count](const auto& options) { return cask::SegmentForEach(by, count, visit, options); };
+}
 
 const Register jobs{
+    {"SegmentInclusiveScan_affine", compose<true, ByOffsets<int>>},
+    {"SegmentExclusiveScan_affine_ranges", compose<false, ByRanges>},
+    {"SegmentForEach_rows", for_each},
+    {"SegmentIds", fill<ByOffsets<int>, int, true>},
+    {"SegmentFill_ranges", fill<ByRanges, ThreeBytes>},
     {"SegmentInclusiveSum_float", sum<true, ByOffsets<int>, float>},
     {"SegmentInclusiveSum_u8_rows", sum<true, ByRows, std::uint8_t>},
     {"SegmentInclusiveSum_three_bytes", sum<true, ByOffsetIterator, ThreeBytes>},
@@ -41,4 +78,4 @@ TEST(SegmentScan, OffsetsOutOfOrderEndTheCall) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::segment_scan_jobs

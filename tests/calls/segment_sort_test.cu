@@ -1,11 +1,10 @@
 #include <cask/segment.cuh>
 
 #include "jobs/segment_sort.hpp"
+#include "support/sweep.hpp"
 
-namespace test {
+namespace test::segment_sort_jobs {
 namespace {
-
-using namespace segment_sort_jobs;
 
 const Register jobs{
     {"SegmentSort_int", keys_alone<ByOffsets<int>, int>},
@@ -39,6 +38,22 @@ TEST(SegmentSort, AWorkspaceMeasuredForRowsServesFewerOfThemAndAShorterArray) {
   for (const Index length : {100, 1000, 5000, 10000, 200000, 3000000}) {
     check(float{}, length);
     check(std::int8_t{}, length);
+  }
+}
+
+TEST(SegmentSort, AMeasuredWorkspaceServesEveryShorterArray) {
+  constexpr Index most = 5 << 20;
+  const DeviceArray<float> keys(most);
+  const DeviceArray<int> indices(most), offsets(1000);
+  const float* const in = keys.get();
+  const int* const bounds = offsets.get();
+  expect_measure_to_serve_smaller_counts(1, most, [&](Index n, const cask::Options& options) {
+    return cask::SegmentArgSort(in, indices.get(), n, bounds, 999, options);
+  });
+  for (const Index length : {300, 9000, 1100000}) {
+    expect_measure_to_serve_smaller_counts(1, most / length, [&](Index rows, const cask::Options& options) {
+      return cask::SegmentArgSort(in, indices.get(), rows * length, cask::Rows(length), rows, options);
+    });
   }
 }
 
@@ -86,4 +101,4 @@ TEST(SegmentSort, RefusesRowsThatDoNotFitTheArray) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::segment_sort_jobs

@@ -3,10 +3,8 @@
 
 #include "jobs/select.hpp"
 
-namespace test {
+namespace test::select_jobs {
 namespace {
-
-using namespace select_jobs;
 
 struct Below {
   unsigned limit;  // of 7
@@ -116,4 +114,4 @@ TEST(Select, RefusesTypesTooNarrowForTheCount) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::select_jobs

@@ -1,5 +1,6 @@
-// Many threads make random calls of every family at once, while memory now and then runs short. A kernel checks each
-// call's result, so that no call has to be waited for.
+// Many threads make random calls of every family at once, on streams of mixed priority that last or are destroyed while
+// busy, between kernels of their own, while memory now and then runs short. A kernel checks each call's result, so that
+// no call has to be waited for.
 //
 //   CASK_SOAK_CALLS, CASK_SOAK_SECONDS   it ends after that many calls, or that long
 //   CASK_SOAK_SEED                       varies it
@@ -7,142 +8,192 @@
 #include <malloc.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <future>
+#include <optional>
 #include <shared_mutex>
 
-#include "support/job.hpp"
+#include "support/checked_job.cuh"
+#include "support/shortage.hpp"
+#include "support/watchdog.hpp"
 
 namespace test {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Seed = unsigned long long;
 
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::stoull(text);
+// A job follows from its seed alone.
+const std::pair<const std::string, Job::Maker>& entry_of(Seed seed) {
+  return *std::next(Job::makers().begin(), static_cast<Index>(std::mt19937_64(~seed)() % Job::makers().size()));
+}
+Case case_of(Seed seed) { return Case::random(seed, simulated ? 10000 : seed % 32 == 0 ? 3000000 : 200000); }
+std::string text_of(Seed seed) {
+  return "CASK_SOAK_JOB=" + std::to_string(seed) + ": " + entry_of(seed).first + ", " + case_of(seed).text();
 }
 
-struct Region {
-  unsigned char* memory;
-  const unsigned char* tables;  // what it holds before the call, after it, and which of those bits are specified
-  std::size_t bytes;
-};
-
-/// Notes `seed` if a byte is wrong, and puts back what was there before the call.
-__global__ void check_and_reset(const Region* regions, int count, bool has_run, Seed seed, Seed* failed) {
-  for (const Region* region = regions; region != regions + count; ++region) {
-    const std::size_t bytes = region->bytes;
-    for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < bytes; i += std::size_t{gridDim.x} * blockDim.x) {
-      const unsigned char before = region->tables[i], expected = has_run ? region->tables[bytes + i] : before;
-      if (((region->memory[i] ^ expected) & region->tables[2 * bytes + i]) != 0) atomicExch(failed, seed);
-      region->memory[i] = before;
-    }
-  }
-}
-
-/// A job that follows from its seed alone.
-class CheckedJob {
- public:
-  explicit CheckedJob(Seed seed) : job_(entry(seed).second, case_of(seed)) {
-    std::vector<Region> regions;
-    job_.each_array([&](unsigned char* memory, const std::vector<unsigned char>& tables) {
-      regions.push_back({memory, tables_.emplace_back(tables).get(), tables.size() / 3});
-      blocks_ = std::max(blocks_, simulated ? 1U : std::min(static_cast<unsigned>(tables.size() >> 13), 256U));
-    });
-    regions_ = DeviceArray<Region>(regions);
-  }
-
-  static std::string text(Seed seed) {
-    return "CASK_SOAK_JOB=" + std::to_string(seed) + ": " + entry(seed).first + ", " + case_of(seed).text();
-  }
-
-  /// Makes the call and enqueues its check. A call that finds no memory must have changed nothing.
-  cudaError_t run(cudaStream_t stream, Seed* failed) const {
-    const cudaError_t status = job_.run(stream);
-    EXPECT_TRUE(status == cudaSuccess || status == cudaErrorMemoryAllocation)
-        << text(job_.of.seed) << ": " << cask::LastError();
-    const cudaLaunchConfig_t config{blocks_, simulated ? 1U : 256U, 0, stream, nullptr, 0};
-    must(cudaLaunchKernelEx(&config, check_and_reset, regions_.get(), static_cast<int>(tables_.size()),
-                            status == cudaSuccess, Seed{job_.of.seed}, failed));
-    return status;
-  }
-
- private:
-  static const std::pair<const std::string, Job::Maker>& entry(Seed seed) {
-    return *std::next(Job::makers().begin(), static_cast<Index>(std::mt19937_64(~seed)() % Job::makers().size()));
-  }
-  static Case case_of(Seed seed) { return Case::random(seed, simulated ? 10000 : seed % 32 == 0 ? 3000000 : 200000); }
-
-  Job job_;
-  std::deque<DeviceArray<unsigned char>> tables_;
-  DeviceArray<Region> regions_ = DeviceArray<Region>(0);
-  unsigned blocks_ = 1;
-};
-
-/// Takes all but a little of the device's memory, for its lifetime.
-class Shortage {
- public:
-  Shortage() {
-    must(cask::TrimPool());
 #if defined(CASK_SIMULATOR)
-    simulator::hardware().memory_bytes = simulator::allocated_bytes();
+void poison_shared_memory(cudaStream_t) {}  // there every block starts with garbage
 #else
-    const cask::detail::RelaxedCapture relaxed;
-    const DeviceArray<char> left_for_the_driver(8 << 20);
-    for (std::size_t bytes = std::size_t{1} << 36; bytes >= 2 << 20; bytes /= 2) {
-      for (void* memory = nullptr; cudaMalloc(&memory, bytes) == cudaSuccess;) taken_.push_back(memory);
+__global__ void fill_shared_memory(int words) {
+  extern __shared__ unsigned all_of_it[];
+  volatile unsigned* const shared = all_of_it;
+  for (int i = threadIdx.x; i < words; i += blockDim.x) shared[i] = 0xfffffffeU;  // a NaN, and an index far outside
+}
+
+/// A user's kernel that leaves garbage in all the shared memory of every multiprocessor.
+void poison_shared_memory(cudaStream_t stream) {
+  static const auto shape = [] {
+    int blocks = 0, bytes = 0;
+    must(cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0));
+    must(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    must(cudaFuncSetAttribute(fill_shared_memory, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    return std::pair{blocks, bytes};
+  }();
+  const cudaLaunchConfig_t config{dim3(shape.first), 1024, static_cast<std::size_t>(shape.second), stream, nullptr, 0};
+  must(cudaLaunchKernelEx(&config, fill_shared_memory, shape.second / 4));
+}
+#endif
+
+/// What the threads share.
+struct Progress {
+  std::atomic<std::uint64_t> calls{0}, calls_without_memory{0}, jobs{0};
+  std::atomic<Seed> seed{setting("CASK_SOAK_SEED", 0) << 32};
+  std::atomic<unsigned> shortages{0};  // odd during one
+  std::shared_mutex setting_up;        // the test's own allocations wait for a shortage to end
+};
+
+/// One thread's calls. Its jobs never run beside each other, whichever streams they are on.
+class Worker {
+ public:
+  Worker(Progress& progress, const Stream& shared) : progress_(progress), shared_(shared) {}
+
+  /// A burst of calls and the wait for them.
+  void run_round() {
+    if (lock_ && one_in(2)) own_ = new_stream();
+    if (lock_ && one_in(3)) {
+      run_on_passing_streams();
+    } else {
+      run_on_a_lasting_stream();
     }
-    cudaGetLastError();
-#endif
+    const Seed wrong = failed_.at(0);
+    EXPECT_EQ(wrong, 0U) << "a wrong result from " << text_of(wrong);
+    if (progress_.shortages % 2 == 0) lock_.lock();
   }
-  ~Shortage() {
-    const cask::detail::RelaxedCapture relaxed;
-    for (void* memory : taken_) cudaFree(memory);
-#if defined(CASK_SIMULATOR)
-    simulator::hardware().memory_bytes = simulator::Hardware{}.memory_bytes;
-#endif
-  }
-  Shortage(const Shortage&) = delete;
-  Shortage& operator=(const Shortage&) = delete;
 
  private:
-  std::vector<void*> taken_;
+  static constexpr int burst = simulated ? 4 : 100;
+
+  bool one_in(int count) { return random_() % count == 0; }
+  Stream new_stream() { return Stream(-static_cast<int>(random_() % 4)); }
+  const CheckedJob& any_job() { return jobs_[random_() % jobs_.size()]; }
+
+  /// Only what lives until its work is done may hold dependent launches, the call's or the user's.
+  void call(const CheckedJob& job, cudaStream_t stream, bool lives_on) {
+    if (one_in(32)) poison_shared_memory(stream);
+    const unsigned shortages = progress_.shortages;
+    const cask::Options options = cask::Options(stream).overlap(lives_on && one_in(2));
+    const cudaError_t status = job.run(options, failed_.get(), {one_in(2), lives_on && one_in(2)});
+    if (status == cudaSuccess) return;
+    EXPECT_EQ(status, cudaErrorMemoryAllocation) << text_of(job.job.of.seed) << ": " << cask::LastError();
+    EXPECT_TRUE(shortages % 2 != 0 || shortages != progress_.shortages) << "out of memory without a shortage";
+    ++progress_.calls_without_memory;
+  }
+
+  void call_new_job(cudaStream_t stream) {
+    if (jobs_.size() == 4) jobs_.pop_front();
+    const Seed seed = setting("CASK_SOAK_JOB", ++progress_.seed);
+    call(jobs_.emplace_back(entry_of(seed).second, case_of(seed)), stream, false);  // this also loads its kernels
+    ++progress_.jobs;
+  }
+
+  void call_many(int count, cudaStream_t stream, bool lives_on) {
+    for (int i = 0; i < count; ++i, ++progress_.calls) {
+      call(any_job(), stream, lives_on);
+      if (one_in(4 * burst)) must(cask::TrimPool());
+      if (one_in(8 * burst)) must(cask::SetPoolLimit(random_() % 4 << 28));
+    }
+  }
+
+  Graph capture_and_replay(cudaStream_t stream, bool lives_on) {
+    const auto two_calls = [&] {
+      call(any_job(), own_, lives_on);
+      call(any_job(), own_, lives_on);
+    };
+    Graph graph(own_, two_calls, cudaStreamCaptureModeThreadLocal);
+    for (int replay = 0; replay < burst / 4; ++replay, progress_.calls += 2) graph.launch(stream);
+    return graph;
+  }
+
+  /// Each stream takes over from the one before, and is destroyed with its work still queued.
+  void run_on_passing_streams() {
+    const Event done;
+    for (int i = 0; i < burst / 2; ++i) {
+      const Stream stream = new_stream();
+      done.hold_back(stream);
+      if (i == 0) call_new_job(stream);
+      call_many(2, stream, false);
+      done.record(stream);
+    }
+    lock_.unlock();
+    done.wait();
+  }
+
+  void run_on_a_lasting_stream() {
+    const cudaStream_t streams[] = {own_, own_, own_, own_, own_, shared_, shared_, cudaStreamLegacy};
+    cudaStream_t stream = streams[random_() % std::size(streams)];
+    std::optional<Graph> lasting_graph;
+    if (lock_) {
+      call_new_job(stream);
+      if (one_in(3)) capture_and_replay(stream, false);  // and it is destroyed with its launches queued
+      if (one_in(6)) lasting_graph = capture_and_replay(stream, true);
+      lock_.unlock();
+    }
+    call_many(burst, stream, true);
+    must(cudaStreamSynchronize(stream));
+  }
+
+  Progress& progress_;
+  const Stream& shared_;
+  std::mt19937_64 random_{++progress_.seed};
+  std::shared_lock<std::shared_mutex> lock_{progress_.setting_up};
+  const DeviceArray<Seed> failed_{0};
+  std::deque<CheckedJob> jobs_;
+  Stream own_;
 };
 
 class Soak : public testing::Test {
  protected:
-  static constexpr int threads = 16, burst = simulated ? 4 : 100;
+  /// Loading a kernel takes memory, so the test's own are loaded before any shortage.
+  void SetUp() override {
+    poison_shared_memory(cudaStreamLegacy);
+    const DeviceArray<Seed> failed{0};
+    const CheckedJob job(entry_of(1).second, case_of(1));
+    for (const bool older : {false, true}) ASSERT_OK(job.run({}, failed.get(), {older, false}));
+    ASSERT_EQ(failed.at(0), 0U) << "a wrong result from " << text_of(1);
+  }
 
   void run_until(std::uint64_t calls, Clock::time_point deadline) {
+    constexpr int threads = 16;
     const Stream shared;
-    const auto goes_on = [&] { return calls_ < calls && Clock::now() < deadline && !HasFailure(); };
-    auto workers = std::async(std::launch::async, [&] { on_threads(threads, [&](int) { work(shared, goes_on); }); });
+    const Watchdog watchdog(progress.calls, 60, [&] { return "the latest job is " + text_of(progress.seed); });
+    const auto work = [&](int) {
+      Worker worker(progress, shared);
+      do worker.run_round();
+      while (progress.calls < calls && Clock::now() < deadline && !HasFailure());
+    };
+    auto workers = std::async(std::launch::async, [&] { on_threads(threads, work); });
     const auto have_ended = [&](int milliseconds) {
       return workers.wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
     };
 
-    std::promise<void> ended;
-    std::thread watchdog([this, end = ended.get_future()] {
-      for (std::uint64_t seen = calls_; end.wait_for(std::chrono::seconds(60)) != std::future_status::ready;
-           seen = calls_) {
-        if (calls_ != seen) continue;
-        std::fprintf(stderr, "The soak hangs. Its latest job is %s\n", CheckedJob::text(seed_).c_str());
-        std::abort();
-      }
-    });
     while (!have_ended(simulated ? 500 : 2000)) {
-      ++shortages_;
+      ++progress.shortages;
       {
-        const std::unique_lock<std::shared_mutex> lock(setting_up_);
+        const std::unique_lock<std::shared_mutex> lock(progress.setting_up);
         const Shortage shortage;
         have_ended(100);
       }
-      ++shortages_;
+      ++progress.shortages;
     }
-    ended.set_value();
-    watchdog.join();
   }
 
   struct Memory {
@@ -150,67 +201,14 @@ class Soak : public testing::Test {
   };
 
   static Memory at_rest() {
-    must(cudaDeviceSynchronize());
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));  // CUDA lets go of graphs on a thread of its own
-    must(cask::TrimPool());
+    empty_pool();
     Memory memory{cask::PoolStats().reserved_bytes, 0, mallinfo2().uordblks};
     std::size_t total = 0;
     must(cudaMemGetInfo(&memory.free_on_device, &total));
     return memory;
   }
 
-  std::atomic<std::uint64_t> calls_{0}, calls_without_memory_{0}, jobs_{0};
-
- private:
-  template <class GoesOn>
-  void work(const Stream& shared, GoesOn goes_on) {
-    std::mt19937_64 random(++seed_);
-    std::shared_lock<std::shared_mutex> lock(setting_up_);
-    const DeviceArray<Seed> failed{0};
-    std::deque<CheckedJob> jobs;
-    Stream own;
-    const auto any_job = [&]() -> const CheckedJob& { return jobs[random() % jobs.size()]; };
-    const auto call = [&](const CheckedJob& job, cudaStream_t stream) {
-      const unsigned shortages = shortages_;
-      if (job.run(stream, failed.get()) == cudaSuccess) return;
-      EXPECT_TRUE(shortages % 2 != 0 || shortages != shortages_) << "out of memory without a shortage";
-      ++calls_without_memory_;
-    };
-
-    do {
-      if (lock && random() % 2 == 0) own = Stream();
-      cudaStream_t stream = random() % 3 == 0 ? shared : own;
-      if (lock) {
-        if (jobs.size() == 4) jobs.pop_front();
-        call(jobs.emplace_back(setting("CASK_SOAK_JOB", ++seed_)), stream);  // this also loads its kernels
-        ++jobs_;
-        if (random() % 3 == 0) {
-          const Graph graph(
-              own,
-              [&] {
-                call(any_job(), own);
-                call(any_job(), own);
-              },
-              cudaStreamCaptureModeThreadLocal);
-          for (int replay = 0; replay < burst / 4; ++replay, calls_ += 2) graph.launch(stream);
-        }
-        lock.unlock();
-      }
-      for (int i = 0; i < burst; ++i, ++calls_) {
-        call(any_job(), stream);
-        if (random() % (4 * burst) == 0) must(cask::TrimPool());
-        if (random() % (8 * burst) == 0) must(cask::SetPoolLimit(random() % 4 << 28));
-      }
-      must(cudaStreamSynchronize(stream));
-      const Seed wrong = failed.at(0);
-      EXPECT_EQ(wrong, 0U) << "a wrong result from " << CheckedJob::text(wrong);
-      if (shortages_ % 2 == 0) lock.lock();
-    } while (goes_on());
-  }
-
-  std::atomic<Seed> seed_{setting("CASK_SOAK_SEED", 0) << 32};
-  std::atomic<unsigned> shortages_{0};  // odd during one
-  std::shared_mutex setting_up_;        // the test's own allocations wait for a shortage to end
+  Progress progress;
 };
 
 TEST_F(Soak, NoCallIsWrongOrHangsAndMemoryStaysFlat) {
@@ -234,8 +232,8 @@ TEST_F(Soak, NoCallIsWrongOrHangsAndMemoryStaysFlat) {
   std::printf(
       "%llu calls of %llu jobs in %.0f s; %llu found no memory. Since the first quarter memory grew by %.1f MiB on the "
       "device and %.1f MiB on the host.\n",
-      Seed{calls_}, Seed{jobs_}, std::chrono::duration<double>(Clock::now() - start).count(),
-      Seed{calls_without_memory_}, on_device, on_host);
+      Seed{progress.calls}, Seed{progress.jobs}, std::chrono::duration<double>(Clock::now() - start).count(),
+      Seed{progress.calls_without_memory}, on_device, on_host);
   EXPECT_EQ(early.pool + late.pool, 0U);
   EXPECT_LT(on_device, 64);  // CUDA loads each kernel at its first use, and keeps it
   EXPECT_LT(on_host, 64);

@@ -1,5 +1,6 @@
 // Sorts of any type: by comparison, with large values, and through iterators.
 #include <cask/sort.cuh>
+#include <set>
 
 #include "support/sorting.hpp"
 
@@ -72,26 +73,72 @@ void radix_with_iterator_values(Job& job) {
   };
 }
 
-const Register jobs{
+/// Values of an odd size and alignment.
+[[maybe_unused]] void radix_with_three_bytes(Job& job) {
+  const auto keys = hard_keys<int>(job, job.of.n, job.of.shape);
+  const auto values = random_items<ThreeBytes>(job, job.of.n);
+  const auto indices = sorting_indices(keys, {0, job.of.n}, std::less<>{});
+  job.call = [k = job.through(keys, permuted(keys, indices)), v = job.through(values, permuted(values, indices)),
+              count = count_for_any_engine(job, job.of.n)](const auto& options) {
+    return cask::RadixSortPairs(k.first, k.second, v.first, v.second, count, options);
+  };
+}
+
+const Register jobs_of_sort_any{
     {"RadixSortPairs_iterator_values", radix_with_iterator_values},
     {"MergeSort_three_bytes", merge_keys},
     {"MergeSortPairs_wide_short", merge_pairs<Wide>},
 #if !defined(CASK_SIMULATOR)  // the engines are the same, and the simulator's time is short
     {"MergeSortPairs_two_words_short", merge_pairs<Bundle<unsigned, 2>>},
+    {"MergeSortPairs_large_short", merge_pairs<Bundle<unsigned, 12>>},
+    {"RadixSortPairs_three_bytes", radix_with_three_bytes},
 #endif
     {"RadixSortPairs_iterators", radix_through_iterators},
 };
 
+/// Notes the pairs that it is shown, in a sum that does not depend on their order.
+struct Watched {
+  unsigned* pairs;
+
+  __device__ bool operator()(int a, int b) const {
+    atomicAdd(pairs, static_cast<unsigned>(a) * 0x9e3779b1U ^ static_cast<unsigned>(b));
+    return a < b;
+  }
+};
+
+// The sample decides which keys meet. Were it fixed, an input that is unlucky once would be slow in every replay.
+TEST(Sort, EachReplayOfAGraphTakesAnotherSample) {
+  constexpr int n = 17000;
+  std::vector<int> keys(n);
+  std::iota(keys.begin(), keys.end(), 0);
+  const DeviceArray<int> in(keys), out(n);
+  const DeviceArray<unsigned> pairs{0};
+  const Stream stream;
+  const Graph graph(stream, [&] { EXPECT_OK(cask::MergeSort(in.get(), out.get(), n, Watched{pairs.get()}, stream)); });
+  std::set<unsigned> sums;
+  for (int replay = 0; replay < 3; ++replay) {
+    pairs.write({0});
+    graph.launch(stream);
+    stream.wait();
+    sums.insert(pairs.at(0));
+  }
+  EXPECT_EQ(sums.size(), 3U);
+  EXPECT_EQ(out.read(), keys);
+}
+
 TEST(MergeSort, LargeArraysAreStableToo) {
-  for (std::uint64_t seed = 0; seed < (simulated ? 1 : 2); ++seed) {
-    const Job job(merge_keys, {seed, 1048579, 1, true, false, seed != 0});
+#if defined(CASK_SIMULATOR)
+  const SecondDevice second(64);  // so that few items are many
+#endif
+  for (std::uint64_t seed = 0; seed < 2; ++seed) {
+    const Job job(merge_keys, {seed, simulated ? 100003 : 5000011, 1, true, false, seed != 0});
     ASSERT_OK(job.run({}));
     EXPECT_TRUE(job.is_right());
   }
 }
 
 #if defined(CASK_SIMULATOR)
-// With little shared memory, these few items go to the radix passes, to CUB and to the merge passes.
+// With little shared memory, these few items go to the radix passes and to the merge passes.
 TEST(Sort, EnginesOfLongArraysReportTheFailureOfEachCudaCall) {
   const SecondDevice second(64);
   const Stream stream;

@@ -2,10 +2,8 @@
 
 #include "jobs/sort.hpp"
 
-namespace test {
+namespace test::sort_jobs {
 namespace {
-
-using namespace sort_jobs;
 
 const Register jobs{
     {"RadixSort_i8", keys_alone<std::int8_t>},
@@ -106,4 +104,4 @@ TEST(TopK, ScratchForASmallKIsSmall) {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::sort_jobs

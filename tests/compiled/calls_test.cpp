@@ -1,13 +1,16 @@
 // Each part of the compiled library, and each way that a request reaches it. The host's compiler builds this file.
 #include <cask/cask.hpp>
 
+#include "jobs/group.hpp"
 #include "jobs/histogram.hpp"
 #include "jobs/reduce.hpp"
 #include "jobs/scan.hpp"
+#include "jobs/search.hpp"
 #include "jobs/segment_reduce.hpp"
 #include "jobs/segment_scan.hpp"
 #include "jobs/segment_sort.hpp"
 #include "jobs/select.hpp"
+#include "jobs/selection.hpp"
 #include "jobs/sort.hpp"
 
 namespace test {
@@ -109,12 +112,38 @@ TEST(Compiled, HistogramsAndGrouping) {
                 counting_sort<Index, Index>});
 }
 
+TEST(Compiled, Selection) {
+  using namespace selection_jobs;
+  expect_right({kth<i8>, kth<bf16>, kth<u64>, segment_kth<ByRanges, int>, quantiles<short>, quantiles<double>,
+                segment_quantiles<Offsets32, Index>, sample<bf16>, sample<double>,
+                segment_sort_jobs::top_k<ByStridedRows, float>},
+               simulated ? 5003 : 30000);
+  const DeviceArray<float> items{3, -0.0F, 2};
+  const cask::HostResult<float> least;
+  ASSERT_OK(cask::Kth(items.get(), least, cask::discard, 3, 0));
+  EXPECT_TRUE(std::signbit(least.value()));
+}
+
+TEST(Compiled, SearchesAndMerges) {
+  using namespace search_jobs;
+  expect_right({search<Wanted::lower, bf16>, search<Wanted::presence, double, u8>, merge<i8>, merge_pairs<u64, __half>,
+                set_operation<Kept::either, short>, bucket_offsets<u64>, segment_scan_jobs::fill<ByRanges, double>,
+                histogram_jobs::by_edges<float, float>, histogram_jobs::by_edges<i8, double>});
+}
+
+TEST(Compiled, Distinct) {
+  using group_jobs::distinct;
+  expect_right({distinct<i8>, distinct<bf16>, distinct<float, Index>, distinct<u64>}, simulated ? 3000 : 30000);
+}
+
 TEST(Compiled, NarrowCountsAndIndices) {
-  expect_right({reduce_jobs::arg_extreme<true, int, short>, select_jobs::nonzero<int, short>,
-                select_jobs::run_lengths<int, u16>, sort_jobs::arg_sort<float, short>, sort_jobs::top_k<int, short>,
-                segment_sort_jobs::arg_sort<ByRanges, int, u16>, segment_sort_jobs::top_k<Offsets32, float, short>,
-                histogram_jobs::bincount<int, short>, histogram_jobs::counting_sort<int, short>},
-               3000);
+  expect_right(
+      {reduce_jobs::arg_extreme<true, int, short>, select_jobs::nonzero<int, short>, select_jobs::run_lengths<int, u16>,
+       sort_jobs::arg_sort<float, short>, sort_jobs::top_k<int, short>, segment_sort_jobs::arg_sort<ByRanges, int, u16>,
+       segment_sort_jobs::top_k<Offsets32, float, short>, histogram_jobs::bincount<int, short>,
+       histogram_jobs::counting_sort<int, short>, selection_jobs::kth<bf16, short>, group_jobs::distinct<bf16, short>,
+       search_jobs::search<search_jobs::Wanted::upper, int, short>},
+      3000);
 }
 
 TEST(Compiled, ErasedKeysAndFlagsKnowNanAndNegativeZero) {
@@ -126,6 +155,16 @@ TEST(Compiled, ErasedKeysAndFlagsKnowNanAndNegativeZero) {
   const cask::HostResult<u8> count;
   ASSERT_OK(cask::Nonzero(keys.get(), out.get(), count, 7));
   EXPECT_EQ(count.value(), 5);
+}
+
+TEST(Compiled, CountsIndicesAndExtremesMayBeDiscarded) {
+  const DeviceArray<int> items{4, 9, 9, 2}, out{0, 0, 0, 0};
+  ASSERT_OK(cask::ArgMax(items.get(), cask::discard, out.get(), 4));
+  EXPECT_EQ(out.at(0), 1);
+  ASSERT_OK(cask::RunLengthEncode(items.get(), out.get(), cask::discard, cask::discard, 4));
+  EXPECT_EQ(out.read(), (std::vector<int>{4, 9, 2, 0}));
+  ASSERT_OK(cask::TopK(items.get(), out.get(), cask::discard, 4, 3));
+  EXPECT_EQ(out.read(), (std::vector<int>{9, 9, 4, 0}));
 }
 
 TEST(Compiled, IntegerBoundsAreExactWhateverTheirTypes) {

@@ -6,7 +6,8 @@
 #include <cstdio>
 
 extern float *d_in, *d_out, *d_kept, *d_sorted;
-extern int *d_offsets, *d_count;
+extern int *d_offsets, *d_count, *d_indices;
+extern unsigned long long* d_seeds;
 extern int n, num_segments, blocks;
 extern void* d_workspace;
 extern cudaStream_t stream;

@@ -1,10 +1,13 @@
 // What the snippets in the docs take for granted.
 #pragma once
 
+#include <cask/nccl.cuh>
 #include <cask_algorithm.cuh>
 #include <cub/device/device_reduce.cuh>
 
 #include "names.hpp"
+
+extern ncclComm_t comm;
 
 struct IsPositive {
   __host__ __device__ bool operator()(float x) const { return x > 0; }

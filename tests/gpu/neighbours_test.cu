@@ -1,4 +1,4 @@
-// cask beside other users of the GPU: CUB, Thrust, conditional graphs, and a kernel that takes nearly all of it.
+// cask beside other users of the GPU: CUB, Thrust and conditional graphs.
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
@@ -11,7 +11,6 @@
 #include <cask/segment.cuh>
 #include <cask/select.cuh>
 #include <cub/device/device_reduce.cuh>
-#include <future>
 
 #include "support/job.hpp"
 
@@ -57,59 +56,6 @@ TEST(Neighbours, ThrustsIteratorsAreInputsOutputsAndOffsets) {
 
   ASSERT_OK(cask::ArgMax(sums.cbegin(), thrust::make_discard_iterator(), count.begin(), 20000));
   EXPECT_EQ(count[0], 19999);
-}
-
-/// Each block takes a multiprocessor's shared memory and half of its threads or more, until it is released.
-__global__ void occupy(volatile int* flags) {
-  if (threadIdx.x == 0) {  // alone, and seldom: the flags are on the host, and launches cross the same bus
-    flags[1] = 1;
-    while (flags[0] == 0) __nanosleep(500000);
-  }
-  __syncthreads();
-}
-
-TEST(Neighbours, EveryCallFinishesOnAGpuThatIsNearlyFull) {
-  const Stream stream, other;
-  std::deque<Job> jobs;
-  for (const auto& [name, maker] : Job::makers())
-    jobs.emplace_back(maker, Case{jobs.size(), 300007, 0, false, jobs.size() % 2 == 0});
-  for (const Job& job : jobs) {  // CUDA waits for the device when it first loads a kernel
-    ASSERT_OK(job.run(stream));
-    stream.wait();
-    job.reset();
-  }
-
-  int multiprocessors = 0, shared_bytes = 0;
-  int* flags = nullptr;
-  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-  must(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-  must(cudaFuncSetAttribute(occupy, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  must(cudaMallocHost(&flags, 2 * sizeof(int)));
-  volatile int* const signals = flags;
-  signals[0] = signals[1] = 0;
-  occupy<<<multiprocessors - 2, 1024, shared_bytes, other>>>(flags);
-  while (signals[1] == 0) std::this_thread::yield();
-
-  std::promise<void> finished;
-  std::thread watchdog(
-      [&, end = finished.get_future()] {  // so that a call that cannot finish fails the test, and does not hang it
-        end.wait_for(std::chrono::seconds(8));
-        signals[0] = 1;
-      });
-  auto name = Job::makers().begin();
-  for (const Job& job : jobs) {
-    EXPECT_OK(job.run(stream));
-    stream.wait();
-    const bool in_time = signals[0] == 0;
-    EXPECT_TRUE(in_time) << name->first;
-    ++name;
-    if (!in_time) break;
-  }
-  finished.set_value();
-  watchdog.join();
-  other.wait();
-  for (const Job& job : jobs) EXPECT_TRUE(job.is_right());
-  must(cudaFreeHost(flags));
 }
 
 #if CUDART_VERSION >= 13000

@@ -49,6 +49,24 @@ void histogram_of_floats(Job& job) {
   };
 }
 
+/// Some edges coincide, and some items lie outside them all.
+template <class T, class Edge>
+void by_edges(Job& job) {
+  const auto items = random_items<T>(job, job.of.n);
+  auto edges = random_items<Edge>(job, 2 + job.of.shape * job.of.shape);
+  std::sort(edges.begin(), edges.end());
+  std::vector<int> counts(edges.size() - 1);
+  for (const T& item : items) {
+    const auto bin = std::count_if(edges.begin(), edges.end() - 1,
+                                   [&](Edge edge) { return static_cast<double>(edge) <= convert<double>(item); });
+    if (bin > 0 && convert<double>(item) <= static_cast<double>(edges.back())) ++counts[bin - 1];
+  }
+  job.call = [in = job.input(items), out = job.output(counts), by = job.input(edges), bins = counts.size(),
+              count = job.count(job.of.n)](const auto& options) {
+    return cask::HistogramByEdges(in, out, count, bins, by, options);
+  };
+}
+
 template <class Key, class Out>
 void counting_sort(Job& job) {
   const Binned binned(job);

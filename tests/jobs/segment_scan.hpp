@@ -1,6 +1,8 @@
 // Makers for either form of the calls: include their header first.
 #pragma once
 
+#include <numeric>
+
 #include "support/segments.hpp"
 
 namespace test::segment_scan_jobs {
@@ -16,6 +18,26 @@ void sum(Job& job) {
       return cask::SegmentInclusiveSum(arrays.first, arrays.second, by, count, options);
     else
       return cask::SegmentExclusiveSum(arrays.first, arrays.second, by, count, options);
+  };
+}
+
+/// Without values of a type, it writes the segments' numbers.
+template <class Form, class T, bool WritesIds = false>
+void fill(Job& job) {
+  const Segments<Form, T> segments(job);
+  auto values = random_items<T>(job, segments.layout.spans.size());
+  if constexpr (WritesIds) std::iota(values.begin(), values.end(), 0);
+  std::vector<T> filled(segments.items.size(), Job::poison<T>());
+  for (std::size_t k = 0; k < values.size(); ++k)
+    std::fill(filled.begin() + segments.layout.spans[k].begin, filled.begin() + segments.layout.spans[k].end,
+              values[k]);
+  job.call = [in = job.input(values), out = job.output(filled), by = segments.argument,
+              count = segments.count](const auto& options) {
+    static_cast<void>(in);
+    if constexpr (WritesIds)
+      return cask::SegmentIds(out, by, count, options);
+    else
+      return cask::SegmentFill(in, out, by, count, options);
   };
 }
 

@@ -34,6 +34,12 @@ void misuse([[maybe_unused]] int* ints, [[maybe_unused]] const int* constants, [
   cask::RadixSort(opaque, opaque, 1);
 #elif defined(FLOAT_BINS)
   cask::Bincount(floats, ints, 1, 1);
+#elif defined(CUBS_BIT_RANGE)
+  cask::RadixSortPairs(constants, ints, constants, ints, 1, 0, 20, cudaStreamLegacy);
+#elif defined(CUBS_TWO_OFFSETS)
+  cask::SegmentSum(constants, ints, 1, constants, constants + 1);
+#elif defined(CUBS_TWO_OFFSETS_FIRST)
+  cask::SegmentSort(constants, ints, 1, constants, constants + 1, 1);
 #elif defined(COMPILED_STRUCT)
   cask::RadixSort(opaque, opaque, 1);
 #elif defined(COMPILED_OTHER_TYPE)

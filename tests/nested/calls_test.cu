@@ -1,20 +1,11 @@
 // Calls from a kernel. The simulator's kernels cannot launch others, so there the host runs the same dispatch.
-#include <cask/detail/nested/dispatch.cuh>
+#include <cask/detail/nested/nested_call.cuh>
 #include <cask_algorithm.cuh>
 
 #include "support/sorting.hpp"
 
-#if defined(CASK_SIMULATOR)
-#define EITHER(in_kernel, on_simulator) cask::detail::nested::on_simulator
-#else
-#define EITHER(in_kernel, on_simulator) cask::in_kernel
-#endif
-
 namespace test {
 namespace {
-
-using cask::detail::None;
-using Kind = cask::detail::ScanKind;
 
 enum class Which : std::uint8_t {
   sum,
@@ -40,34 +31,53 @@ struct Arguments {
 };
 
 __host__ __device__ cudaError_t make_call(const Arguments& a, const cask::Options& o) {
-  const cask::Ranges<const int*> ranges(a.second, a.second + 1);
   switch (a.which) {
-    case Which::sum: return EITHER(Sum(a.in, a.out, a.n, o), reduce<cask::Plus>("Sum", a.in, a.out, a.n, o));
-    case Which::min: return EITHER(Min(a.in, a.out, a.n, o), reduce<cask::Minimum>("Min", a.in, a.out, a.n, o));
-    case Which::max: return EITHER(Max(a.in, a.out, a.n, o), reduce<cask::Maximum>("Max", a.in, a.out, a.n, o));
-    case Which::inclusive:
-      return EITHER(InclusiveSum(a.in, a.out, a.n, o), scan<Kind::inclusive>("", None{}, a.in, a.out, a.n, o));
-    case Which::exclusive:
-      return EITHER(ExclusiveSum(a.in, a.out, a.n, o), scan<Kind::exclusive>("", None{}, a.in, a.out, a.n, o));
-    case Which::offsets:
-      return EITHER(Offsets(a.in, a.out, a.n, o), scan<Kind::exclusive_with_total>("", None{}, a.in, a.out, a.n, o));
-    case Which::inclusive_by_key:
-      return EITHER(InclusiveSumByKey(a.second, a.in, a.out, a.n, o),
-                    scan<Kind::inclusive>("", a.second, a.in, a.out, a.n, o));
-    case Which::exclusive_by_key:
-      return EITHER(ExclusiveSumByKey(a.second, a.in, a.out, a.n, o),
-                    scan<Kind::exclusive>("", a.second, a.in, a.out, a.n, o));
-    case Which::select: return EITHER(FlaggedSelect, flagged_select)(a.in, a.second, a.out, a.found, a.n, o);
-    case Which::segments: return EITHER(SegmentSum, segment_sum)(a.in, a.out, a.second, a.n, o);
-    case Which::rows: return EITHER(SegmentSum, segment_sum)(a.in, a.out, cask::Rows(7), a.n, o);
-    case Which::ranges: return EITHER(SegmentSum, segment_sum)(a.in, a.out, ranges, a.n, o);
-    default: return EITHER(RadixSort, radix_sort)(a.in, a.out, a.n, cask::descending, o);
+    case Which::sum: return cask::Sum(a.in, a.out, a.n, o);
+    case Which::min: return cask::Min(a.in, a.out, a.n, o);
+    case Which::max: return cask::Max(a.in, a.out, a.n, o);
+    case Which::inclusive: return cask::InclusiveSum(a.in, a.out, a.n, o);
+    case Which::exclusive: return cask::ExclusiveSum(a.in, a.out, a.n, o);
+    case Which::offsets: return cask::Offsets(a.in, a.out, a.n, o);
+    case Which::inclusive_by_key: return cask::InclusiveSumByKey(a.second, a.in, a.out, a.n, o);
+    case Which::exclusive_by_key: return cask::ExclusiveSumByKey(a.second, a.in, a.out, a.n, o);
+    case Which::select: return cask::FlaggedSelect(a.in, a.second, a.out, a.found, a.n, o);
+    case Which::segments: return cask::SegmentSum(a.in, a.out, a.second, a.n, o);
+    case Which::rows: return cask::SegmentSum(a.in, a.out, cask::Rows(7), a.n, o);
+    case Which::ranges: return cask::SegmentSum(a.in, a.out, cask::Ranges(a.second, a.second + 1), a.n, o);
+    default: return cask::RadixSort(a.in, a.out, a.n, cask::descending, o);
   }
 }
 
 #if defined(CASK_SIMULATOR)
 cudaError_t from_kernel(const Arguments& arguments, void* workspace, std::size_t bytes, bool) {
-  return make_call(arguments, cask::Options().workspace(workspace, bytes));
+  using namespace cask::detail;
+  const auto& [which, in, second, out, found, count] = arguments;
+  const cask::Options o = cask::Options().workspace(workspace, bytes);
+  const Extent n = extent_of(count);
+  using Inclusive = SummingUp<ScanKind::inclusive>;
+  using Exclusive = SummingUp<ScanKind::exclusive>;
+  const auto segment_sum = [&, &a = arguments](auto description) {
+    return invoke_from_kernel<declare::SegmentSum, Summing<EachSegment>>(o, a.in, a.out, segments_of(description, a.n));
+  };
+  switch (which) {
+    case Which::sum: return invoke_from_kernel<declare::Sum, Summing<WholeArray>>(o, in, out, n);
+    case Which::min: return invoke_from_kernel<declare::Min, FindingExtreme<cask::Minimum, WholeArray>>(o, in, out, n);
+    case Which::max: return invoke_from_kernel<declare::Max, FindingExtreme<cask::Maximum, WholeArray>>(o, in, out, n);
+    case Which::inclusive: return invoke_from_kernel<declare::InclusiveSum, Inclusive>(o, in, out, n);
+    case Which::exclusive: return invoke_from_kernel<declare::ExclusiveSum, Exclusive>(o, in, out, n);
+    case Which::offsets:
+      return invoke_from_kernel<declare::Offsets, SummingUp<ScanKind::exclusive_with_total>>(o, in, out, n);
+    case Which::inclusive_by_key:
+      return invoke_from_kernel<declare::InclusiveSumByKey, Inclusive>(o, second, in, out, n);
+    case Which::exclusive_by_key:
+      return invoke_from_kernel<declare::ExclusiveSumByKey, Exclusive>(o, second, in, out, n);
+    case Which::select:
+      return invoke_from_kernel<declare::FlaggedSelect, SelectingByFlags>(o, in, second, out, found, n);
+    case Which::segments: return segment_sum(second);
+    case Which::rows: return segment_sum(cask::Rows(7));
+    case Which::ranges: return segment_sum(cask::Ranges(second, second + 1));
+    default: return invoke_from_kernel<declare::RadixSort, RadixSortingInKernel>(o, in, out, n, cask::descending);
+  }
 }
 #else
 __global__ void parent(Arguments arguments, void* workspace, std::size_t bytes, bool at_tail, cudaError_t* status) {
@@ -121,7 +131,7 @@ void nested(Job& job) {
   const Arguments arguments{Call, job.input(items), job.input(second), job.output(expected), found, job.count(n)};
   job.call = [arguments, at_tail = job.of.seed % 2 == 0](const cask::Options&) {
     std::size_t bytes = 0;
-    must(make_call(arguments, cask::Options().measure(&bytes)));  // on a GPU, by the host's call
+    must(make_call(arguments, cask::Options().measure(&bytes)));  // by the host's call
     const DeviceArray<char> workspace(std::vector<char>(bytes + 1, 0x5c));
     const cudaError_t status = from_kernel(arguments, workspace.get() + 1, bytes, at_tail);
     must(cudaDeviceSynchronize());

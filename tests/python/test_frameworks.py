@@ -1,5 +1,6 @@
 """What is particular to each library: its streams, graphs and own results. These need a GPU."""
 
+import concurrent.futures
 import os
 import runpy
 import subprocess
@@ -13,13 +14,6 @@ from conftest import SIMULATED
 import cask
 
 pytestmark = pytest.mark.skipif(SIMULATED, reason="needs a GPU")
-
-
-@pytest.fixture
-def torch():
-    module = pytest.importorskip("torch")
-    module.manual_seed(0)
-    return module
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float32", "float64"])
@@ -59,6 +53,138 @@ def test_it_is_captured_in_a_pytorch_graph(torch):
         assert count.item() == x.count_nonzero().item()
 
 
+def test_graphs_in_one_pool_share_their_scratch(torch):
+    x, pool = torch.randn(2**22, device="cuda"), torch.cuda.graph_pool_handle()
+    out, graphs, sizes = cask.argsort(x), [torch.cuda.CUDAGraph() for _ in range(8)], []
+    for graph in graphs:
+        with torch.cuda.graph(graph, pool):
+            cask.argsort(x, out=out)
+        sizes.append(torch.cuda.memory_reserved() + cask.pool_stats().graph_bytes)
+    assert sizes[-1] - sizes[0] < x.nbytes
+    for graph in graphs:
+        x.normal_()
+        graph.replay()
+        assert torch.equal(out, x.argsort(stable=True))
+
+
+# Each gets 4 floats, and two outputs of 4 floats, and returns the outputs that it used.
+CALLS_WITH_OUT = {
+    "sum": lambda x, a, b: [cask.sum(x, out=a[0])],
+    "cumsum": lambda x, a, b: [cask.cumsum(x, out=a)],
+    "sort": lambda x, a, b: [cask.sort(x, out=a)],
+    "sort_pairs": lambda x, a, b: cask.sort_pairs(x, x, out=(b, a)),
+    "compress": lambda x, a, b: [cask.compress(x, x, out=a)],
+    "compress without a wait": lambda x, a, b: cask.compress(x, x, wait=False, out=a)[:1],
+    "unique_by_key": lambda x, a, b: cask.unique_by_key(x, x, out=(a, b)),
+}
+
+
+def test_autograd_notices_that_a_saved_tensor_was_sorted_in_place(torch):
+    w, x = torch.ones(3, device="cuda", requires_grad=True), torch.tensor([3.0, 1.0, 2.0], device="cuda")
+    loss = (w * x).sum()
+    cask.sort(x, out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@pytest.mark.parametrize("name", CALLS_WITH_OUT)
+@pytest.mark.parametrize("step", [1, 2])
+def test_every_out_gets_a_new_version_and_no_input_does(torch, name, step):
+    x = torch.ones(4, device="cuda")
+    a, b = (torch.empty(4 * step, device="cuda")[::step] for _ in range(2))
+    assert all(out._version > 0 for out in CALLS_WITH_OUT[name](x, a, b))
+    assert x._version == 0
+
+
+@pytest.mark.parametrize("name", CALLS_WITH_OUT)
+def test_an_out_that_requires_grad_is_written_only_without_grad_mode(torch, name):
+    x, b = torch.ones(4, device="cuda", requires_grad=True), torch.zeros(4, device="cuda")
+    a = torch.zeros(4, device="cuda", requires_grad=True)
+    with pytest.raises(RuntimeError, match="out.* requires grad"):
+        CALLS_WITH_OUT[name](x, a, b)
+    assert a.tolist() == b.tolist() == [0] * 4
+    with torch.no_grad():
+        CALLS_WITH_OUT[name](x, a, b)
+    assert a[0].item() > 0
+
+
+def test_out_works_in_inference_mode(torch):
+    with torch.inference_mode():
+        x = torch.tensor([3, 1, 2], device="cuda")
+        assert cask.sort(x, out=x).tolist() == [1, 2, 3]
+
+
+def test_lazy_views_are_read_as_their_items(torch):
+    def negated(items):
+        return torch._neg_view(-torch.tensor(items, device="cuda"))
+
+    assert cask.sum(torch.tensor([1 + 2j], device="cuda").conj().imag).item() == -2
+    assert [part.tolist() for part in cask.sort_pairs(negated([2, 1]), negated([5, 6]))] == [[1, 2], [6, 5]]
+    assert cask.segment_sum(negated([1, 2, 4]), negated([0, 2, 3])).tolist() == [3, 4]
+    assert cask.segment_sum(negated([1, 2, 4]), (negated([1]), negated([3]))).tolist() == [6]
+    assert cask.cumsum(torch._efficientzerotensor(3, device="cuda")).tolist() == [0, 0, 0]
+
+
+def test_a_negated_out_is_written_as_its_items(torch):
+    x = torch.tensor([3.0, 1.0, 2.0], device="cuda")
+    out = torch._neg_view(torch.full((3,), 9.0, device="cuda"))
+    assert cask.segment_sort(x, torch.tensor([0, 2], device="cuda"), out=out).tolist() == [1, 3, -9]
+    assert cask.sort(out, out=out).tolist() == [-9, 1, 3]
+
+
+def test_unwritten_places_are_filled_at_each_replay_of_a_graph(torch):
+    x, graph = torch.ones(5, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        (indices, _), (values, _) = cask.flatnonzero(x, wait=False), cask.topk(x, 6)
+    for kept in (4, 1):
+        x[kept:] = 0
+        values.fill_(9)
+        graph.replay()
+        assert indices.tolist() == [*range(kept)] + [-1] * (5 - kept)
+        assert values.tolist() == [1] * kept + [0] * (6 - kept)
+
+
+def test_a_thread_without_a_context_may_call(library):
+    x = library.put(np.array([0, 5, 0, 7], np.int32))
+    for call, expected in ((cask.flatnonzero, [1, 3]), (cask.sort, [0, 0, 5, 7])):
+        with concurrent.futures.ThreadPoolExecutor(1) as thread:
+            assert library.get(thread.submit(call, x).result()).tolist() == expected
+
+
+CALLS_ON_GPU_1 = """
+import ctypes, threading
+import cask
+{setup}
+
+def calls():
+    cask.sum(x), cask.flatnonzero(x), cask.flatnonzero(x, wait=False), cask.topk(x, 9), cask.sort(x[::2], out=x[1::2])
+    finished.append(True)
+
+finished = []
+calls()
+thread = threading.Thread(target=calls)
+thread.start()
+thread.join()
+flags, active = ctypes.c_uint(), ctypes.c_int()
+assert ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxGetState(0, ctypes.byref(flags), ctypes.byref(active)) == 0
+print(len(finished), active.value)
+"""
+ARRAYS_ON_GPU_1 = {
+    "torch": "import torch; x = torch.ones(4, device='cuda:1')",
+    "cupy": "import cupy; cupy.cuda.Device(1).use(); x = cupy.ones(4)",
+}
+
+
+@pytest.mark.parametrize("name", ARRAYS_ON_GPU_1)
+def test_calls_on_gpu_1_create_no_context_on_gpu_0(name):
+    cuda = pytest.importorskip(name).cuda
+    if (cuda.device_count() if name == "torch" else cuda.runtime.getDeviceCount()) < 2:
+        pytest.skip("needs two GPUs")
+    script = CALLS_ON_GPU_1.format(setup=ARRAYS_ON_GPU_1[name])
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.split() == ["2", "0"], result.stderr
+
+
 def test_it_runs_on_cupys_current_stream():
     cupy = pytest.importorskip("cupy")
     spin = cupy.RawKernel(
@@ -80,8 +206,8 @@ def test_libraries_are_not_mixed_and_host_tensors_are_refused(torch):
         cask.sum(torch.ones(4))
 
 
-def test_jax_gets_32_bits_by_default_and_no_out():
-    jax = pytest.importorskip("jax")
+def test_jax_gets_32_bits_by_default_and_no_out(jax, request):
+    request.addfinalizer(lambda: jax.config.update("jax_enable_x64", True))
     jax.config.update("jax_enable_x64", False)
     x = jax.numpy.array([3, 1, 2])
     first, second, order = cask.sum(x), cask.sum(x * 2), cask.argsort(x)

@@ -21,7 +21,7 @@ def numbers(dtype, *shape):
 def same(library, found, expected):
     assert type(found) is type(library.put(np.zeros(1)))
     found, expected = library.get(found), np.asarray(expected)
-    assert (found.shape, found.dtype.itemsize) == (expected.shape, expected.dtype.itemsize)
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
     np.testing.assert_array_equal(found, expected)
 
 
@@ -34,7 +34,10 @@ def descending_indices(x):
 def test_reductions_and_scans(library, dtype, shape, axis):
     x = numbers(dtype, *shape)
     for name in ("sum", "min", "max", "argmin", "argmax", "cumsum"):
-        same(library, getattr(cask, name)(library.put(x), axis), getattr(np, name)(x, axis))
+        expected = getattr(np, name)(x, axis)
+        if library.name == "torch" and dtype == "uint8" and "sum" in name:
+            expected = expected.astype(np.int64)  # as torch.sum gives
+        same(library, getattr(cask, name)(library.put(x), axis), expected)
 
 
 @every_dtype
@@ -69,6 +72,24 @@ def test_selects(library, dtype):
     indices, count = cask.flatnonzero(on_gpu, wait=False)
     same(library, count, np.count_nonzero(x))
     same(library, indices[: np.count_nonzero(x)], np.flatnonzero(x))
+
+
+@every_dtype
+def test_unique(library, dtype):
+    x = numbers(dtype, 7, 43)
+    found = cask.unique(library.put(x), return_inverse=True, return_counts=True)
+    for ours, numpys in zip(found, np.unique(x, return_inverse=True, return_counts=True), strict=True):
+        same(library, ours, numpys)
+
+
+def test_unique_makes_only_the_outputs_that_are_asked_for(library):
+    x = library.put(np.array([np.nan, 2, np.nan, -1, 2], np.float32))
+    same(library, cask.unique(x), np.array([-1, 2, np.nan], np.float32))
+    same(library, cask.unique(x, return_inverse=True)[1], [2, 1, 2, 0, 1])
+    values, counts, count = cask.unique(x, return_counts=True, wait=False)
+    same(library, values, np.array([-1, 2, np.nan, 0, 0], np.float32))
+    same(library, counts, [1, 2, 2, 0, 0])
+    same(library, count, 3)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int32", "uint64", "float16", "float32"])
@@ -158,3 +179,29 @@ def test_the_pool_is_reported_limited_and_trimmed(library):
     cask.set_pool_limit(before.limit_bytes)
     cask.trim_pool()
     assert before.kept_bytes > cask.pool_stats().kept_bytes == 0
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "uint64", "float16", "float32", "float64"])
+def test_ranks(library, dtype):
+    x = np.random.default_rng(3).integers(0, 100, (3, 301)).astype(dtype)
+    on_gpu, q = library.put(x), np.array([0, 0.5, 0.625], np.float32)
+    values, indices = cask.kth(on_gpu, 7)
+    same(library, values, np.sort(x)[:, 7])
+    same(library, indices, np.argsort(x, kind="stable")[:, 7])
+    values, indices = cask.segment_kth(library.put(x[0]), library.put(np.array([0, 1, 301])), 1, largest=True)
+    same(library, values, np.array([0, np.sort(x[0, 1:])[-2]], dtype))
+    assert library.get(indices)[0] == -1
+    real = dtype if dtype.startswith("float") else "float64"
+    same(library, cask.quantile(on_gpu, library.put(q)), np.quantile(x.astype(float), q).astype(real))
+    same(library, cask.quantile(on_gpu, library.put(q), -1), np.quantile(x.astype(float), q, -1).astype(real))
+
+
+def test_sample(library):
+    logits = np.array([[0, 3, 1], [2, 1, 0], [np.nan, 0, 0]], np.float32)
+    on_gpu, seeds = library.put(logits), library.put(np.arange(3, dtype=np.int64))
+    same(library, cask.sample(on_gpu, seeds, top_k=library.put(np.ones(3, np.int32))), np.array([1, 0, -1]))
+    same(library, cask.sample(library.put(logits[:1]), library.put(np.zeros(1, np.int64)), top_p=0.1), np.array([1]))
+    with pytest.raises(ValueError, match="seeds has shape"):
+        cask.sample(library.put(logits[:2]), seeds)
+    with pytest.raises(TypeError, match="seeds has dtype int8"):
+        cask.sample(on_gpu, library.put(np.zeros(3, np.int8)))

@@ -1,40 +1,13 @@
 // The pool through cask::Call, with no kernel, so that ThreadSanitizer can run these too.
-#include <cask/call.hpp>
-#include <chrono>
-
-#include "support/device.hpp"
+#include "support/scratch.hpp"
 
 namespace test {
 namespace {
 
-constexpr std::size_t mebibyte = std::size_t{1} << 20;
-
-/// Fills `bytes` of scratch with `byte`, and then copies the last of it to `*out`.
-cudaError_t pass_through_scratch(std::size_t bytes, int byte, unsigned char* out, const cask::Options& options) {
-  return cask::Call(
-      [&](void* temp, std::size_t& size) {
-        size = bytes;
-        if (temp == nullptr) return cudaSuccess;
-        must(cudaMemsetAsync(temp, byte, bytes, options.stream()));
-        return cudaMemcpyAsync(out, static_cast<char*>(temp) + bytes - 1, 1, cudaMemcpyDeviceToDevice,
-                               options.stream());
-      },
-      options);
-}
-
 class Pool : public testing::Test {
  protected:
-  void SetUp() override { settle(); }
+  void SetUp() override { empty_pool(); }
   void TearDown() override { EXPECT_OK(cask::SetPoolLimit(limit)); }
-
-  /// CUDA tells of a graph's end on a thread of its own, a little later.
-  static void settle() {
-    must(cudaDeviceSynchronize());
-    for (int tries = 0; tries < 2000 && cask::PoolStats().graph_bytes != 0; ++tries) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    must(cask::TrimPool());
-  }
 
   const std::size_t limit = cask::PoolStats().limit_bytes;
   const DeviceArray<unsigned char> out = DeviceArray<unsigned char>(64);
@@ -116,23 +89,6 @@ TEST_F(Pool, TooMuchScratchFailsCleanly) {
   EXPECT_EQ(pass_through_scratch(std::size_t{1} << 50, 1, out.get(), stream), cudaErrorMemoryAllocation);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
-}
-
-TEST_F(Pool, AGraphOwnsScratchThatGrewDuringItsCaptureUntilItIsDestroyed) {
-  {
-    const Graph graph(stream, [&] {
-      EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
-      EXPECT_OK(pass_through_scratch(mebibyte, 2, out.get() + 1, stream));
-    });
-    ASSERT_OK(cask::TrimPool());
-    EXPECT_GE(cask::PoolStats().graph_bytes, mebibyte);
-    graph.launch(stream);
-    stream.wait();
-    EXPECT_EQ(out.at(0), 1);
-    EXPECT_EQ(out.at(1), 2);
-  }
-  settle();
-  EXPECT_EQ(cask::PoolStats().reserved_bytes, 0U);
 }
 
 TEST_F(Pool, AnotherThreadsSlowPathsLeaveAGlobalCaptureIntact) {

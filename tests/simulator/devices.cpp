@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <string>
 
 #include "runtime.hpp"
 
@@ -25,11 +26,25 @@ namespace {
 
 std::mutex runtime_mutex;
 
-int get_context_id(void*, unsigned long long* id) {
+cudaError_t get_context_id(void*, unsigned long long* id) {
   const Lock lock;
   if (!host_thread().has_context) return cudaErrorDeviceUninitialized;
   *id = context_id();
+  return cudaSuccess;
+}
+
+int get_green_context(cudaStream_t stream, void** green) {
+  const Lock lock;
+  Context& context = runtime().contexts[stream->context];
+  *green = context.green ? &context : nullptr;
   return 0;
+}
+
+/// Memory pools, and what was allocated from them, belong to the device and stay.
+void end_context(unsigned long long id) {
+  finish_device();
+  free_context_memory(id);
+  runtime().contexts[id].alive = false;
 }
 
 }  // namespace
@@ -42,6 +57,12 @@ Lock::Lock() {
 Lock::~Lock() {
   runtime_mutex.unlock();
   HIDE_FROM_TSAN(End);
+}
+
+void let_others_run() {
+  runtime_mutex.unlock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  runtime_mutex.lock();
 }
 
 std::shared_ptr<void> make_user_object(void* pointer, cudaHostFn_t destroy) {
@@ -80,10 +101,30 @@ Counts& counts() {
   return instance;
 }
 
-unsigned long long context_id() {
-  unsigned long long& id = runtime().context_ids[host_thread().device];
+unsigned long long primary_context_id() {
+  unsigned long long& id = runtime().primary_contexts[host_thread().device];
   if (id == 0) id = runtime().next_id++;
   return id;
+}
+
+unsigned long long context_id() {
+  return host_thread().other_context != 0 ? host_thread().other_context : primary_context_id();
+}
+
+unsigned long long create_context(bool green) {
+  const Lock lock;
+  runtime().contexts[runtime().next_id].green = green;
+  return runtime().next_id++;
+}
+
+void set_context(unsigned long long id) {
+  host_thread().other_context = id;
+  host_thread().has_context = true;
+}
+
+void destroy_context(unsigned long long id) {
+  const Lock lock;
+  end_context(id);
 }
 
 void fail_call(int call, cudaError_t error) {
@@ -95,6 +136,9 @@ cudaError_t api_call(const std::function<cudaError_t()>& body) {
   const Lock lock;
   HostThread& thread = host_thread();
   ++counts().calls;
+  ++runtime().calls;
+  auto& retired = runtime().retired_objects;
+  while (!retired.empty() && retired.front().due_call <= runtime().calls) retired.pop_front();
   cudaError_t status = hardware().startup_error;
   if (thread.calls_until_failure == 0) status = thread.planned_error;
   if (thread.calls_until_failure >= 0) --thread.calls_until_failure;
@@ -115,6 +159,12 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* entry, std::fun
     Work work;
     work.grid =
         std::make_shared<Grid>(Grid{config.gridDim, config.blockDim, config.dynamicSmemBytes, std::move(thread)});
+    work.dependent =
+        std::any_of(config.attrs, config.attrs + config.numAttrs, [](const cudaLaunchAttribute& attribute) {
+          return attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization &&
+                 attribute.val.programmaticStreamSerializationAllowed != 0;
+        });
+    if (work.dependent) ++counts().dependent_launches;
     return submit(stream, std::move(work));
   });
 }
@@ -146,19 +196,15 @@ cudaError_t cudaSetDevice(int device) {
   return api_call([&] {
     if (device < 0 || device >= hardware().devices) return cudaErrorInvalidDevice;
     host_thread().device = device;
-    host_thread().has_context = true;
+    set_context(0);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaDeviceReset() {
   return api_call([] {
-    const int device = host_thread().device;
-    finish_device();
-    free_device_memory(device);
-    for (CUstream_st& stream : runtime().streams) stream.alive = stream.alive && stream.device != device;
-    runtime().legacy_streams.erase(device);
-    runtime().context_ids.erase(device);
+    end_context(primary_context_id());
+    runtime().primary_contexts.erase(host_thread().device);
     return cudaSuccess;
   });
 }
@@ -166,9 +212,10 @@ cudaError_t cudaDeviceReset() {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
   return api_call([&] {
     switch (attribute) {
+      case cudaDevAttrComputeCapabilityMajor: *value = hardware().shared_bytes_per_block > 200 << 10 ? 9 : 8; break;
       case cudaDevAttrMultiProcessorCount: *value = hardware().multiprocessors; break;
       case cudaDevAttrMaxSharedMemoryPerBlockOptin: *value = hardware().shared_bytes_per_block; break;
-      case cudaDevAttrPageableMemoryAccess: *value = 0; break;
+      case cudaDevAttrPageableMemoryAccess: *value = hardware().reads_pageable_memory ? 1 : 0; break;
       case cudaDevAttrMemoryPoolsSupported: *value = hardware().has_memory_pools ? 1 : 0; break;
     }
     return cudaSuccess;
@@ -192,9 +239,16 @@ static cudaError_t set_shared_limit(cudaFunction_t function, int, int value) {
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned, unsigned long long, void*) {
   return api_call([&] {
-    *function = nullptr;
-    if (std::strcmp(symbol, "cuCtxGetId") == 0) *function = reinterpret_cast<void*>(get_context_id);
-    if (std::strcmp(symbol, "cuFuncSetAttribute") == 0) *function = reinterpret_cast<void*>(set_shared_limit);
+    const std::map<std::string, void*> functions = {
+        {"cuCtxGetId", reinterpret_cast<void*>(get_context_id)},
+        {"cuEventRecord", reinterpret_cast<void*>(cudaEventRecord)},
+        {"cuFuncSetAttribute", reinterpret_cast<void*>(set_shared_limit)},
+        {"cuPointerGetAttribute", reinterpret_cast<void*>(get_pointer_attribute)},
+        {"cuStreamGetGreenCtx", reinterpret_cast<void*>(get_green_context)},
+        {"cuStreamGetId", reinterpret_cast<void*>(cudaStreamGetId)},
+        {"cuStreamIsCapturing", reinterpret_cast<void*>(cudaStreamIsCapturing)},
+    };
+    *function = functions.count(symbol) != 0 ? functions.at(symbol) : nullptr;
     return cudaSuccess;
   });
 }

@@ -74,7 +74,7 @@ TEST_F(Faults, NoDriverNoDeviceAndNoCodeSayWhatToDo) {
 
 TEST_F(Faults, OutOfMemoryGivesBackIdleScratchBeforeItFails) {
   const Stream first, second;
-  ASSERT_OK(cask::TrimPool());
+  empty_pool();
   const std::size_t without_scratch = simulator::allocated_bytes();
   ASSERT_OK(cask::Sum(in, total.get(), n, first));
   first.wait();
@@ -95,7 +95,7 @@ TEST_F(Faults, OutOfMemoryGivesBackIdleScratchBeforeItFails) {
 
 TEST_F(Faults, AFailureDuringCaptureLeaksNothing) {
   const Stream stream;
-  ASSERT_OK(cask::TrimPool());
+  empty_pool();
   const std::size_t allocated = simulator::allocated_bytes();
   for (int failing = 0; failing < 30; ++failing) {
     const Graph graph(stream, [&] {
@@ -109,8 +109,7 @@ TEST_F(Faults, AFailureDuringCaptureLeaksNothing) {
     stream.wait();
     EXPECT_EQ(total.at(0), n) << "call " << failing;
   }
-  must(cudaDeviceSynchronize());
-  ASSERT_OK(cask::TrimPool());
+  empty_pool();
   EXPECT_EQ(simulator::allocated_bytes(), allocated);
 }
 

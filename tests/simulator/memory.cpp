@@ -1,5 +1,7 @@
 // The fake runtime's memory. Each allocation is a heap block of its exact size, full of garbage, and is freed when its
 // stream gets there: so AddressSanitizer sees any use outside its bounds or its life.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -30,7 +32,9 @@ cudaError_t allocate(void** pointer, std::size_t bytes, cudaMemoryType type, cud
     return cudaErrorMemoryAllocation;
   }
   std::memset(*pointer, 0xab, bytes);
-  runtime().allocations[static_cast<char*>(*pointer)] = {bytes, type, host_thread().device, pool};
+  const auto context = runtime().contexts[context_id()].green ? primary_context_id() : context_id();
+  runtime().allocations[static_cast<char*>(*pointer)] = {bytes,  type, host_thread().device, pool, runtime().next_id++,
+                                                         context};
   if (pool != nullptr) {
     pool->used += bytes;
     pool->reserved = std::max(pool->reserved, whole_granules(pool->used));
@@ -54,6 +58,29 @@ const Allocation* allocation_of(const void* pointer) {
   return static_cast<const char*>(pointer) < found->first + found->second.bytes ? &found->second : nullptr;
 }
 
+/// An allocation node has an address at once, which no query knows, but memory behind it only while its graph runs.
+cudaError_t capture_allocation(CUstream_st& stream, void** pointer, std::size_t bytes) {
+  *pointer = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (*pointer == MAP_FAILED) return cudaErrorMemoryAllocation;
+  runtime().graph_allocations[*pointer] = bytes;
+  Work work;
+  work.action = [memory = *pointer, bytes] { mprotect(memory, bytes, PROT_READ | PROT_WRITE); };
+  return submit(stream, std::move(work));
+}
+
+cudaError_t capture_free(CUstream_st& stream, void* pointer) {
+  const auto found = runtime().graph_allocations.find(pointer);
+  if (found == runtime().graph_allocations.end()) stop("a node frees memory that no node has allocated");
+  Work work;
+  work.action = [pointer, bytes = found->second] { mprotect(pointer, bytes, PROT_NONE); };
+  return submit(stream, std::move(work));
+}
+
+bool is_reached(const Allocation& allocation) {
+  return host_thread().has_context &&
+         (allocation.type != cudaMemoryTypeDevice || allocation.device == host_thread().device);
+}
+
 void trim(CUmemPoolHandle_st& pool, std::size_t keep_bytes) {
   pool.reserved =
       std::max(whole_granules(pool.used), std::min(pool.reserved, keep_bytes / pool_granule * pool_granule));
@@ -65,11 +92,21 @@ void release_pool_memory() {
   for (CUmemPoolHandle_st& pool : runtime().pools) trim(pool, pool.threshold);
 }
 
-void free_device_memory(int device) {
+void free_context_memory(unsigned long long context) {
   const auto all = runtime().allocations;
   for (const auto& [start, allocation] : all) {
-    if (allocation.device == device) release(start);
+    if (allocation.context == context && allocation.pool == nullptr) release(start);
   }
+}
+
+cudaError_t get_pointer_attribute(void* value, int attribute, const void* pointer) {
+  constexpr int buffer_id = 7;  // the only other one is the device's pointer
+  const Lock lock;
+  const Allocation* found = allocation_of(pointer);
+  if (found == nullptr || (attribute != buffer_id && !is_reached(*found))) return cudaErrorInvalidValue;
+  if (attribute == buffer_id) *static_cast<unsigned long long*>(value) = found->id;
+  if (attribute != buffer_id) *static_cast<const void**>(value) = pointer;
+  return cudaSuccess;
 }
 
 std::size_t allocated_bytes() {
@@ -111,14 +148,15 @@ cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stre
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool, cudaStream_t handle) {
   return stream_call(handle, [&](CUstream_st& stream) {
-    if (stream.capture != cudaStreamCaptureStatusNone) stop("an allocation node: child graphs would refuse it");
-    return allocate(pointer, bytes, cudaMemoryTypeDevice, pool);
+    if (stream.capture == cudaStreamCaptureStatusNone) return allocate(pointer, bytes, cudaMemoryTypeDevice, pool);
+    if (pool != nullptr) stop("an allocation node for scratch: child graphs would refuse it");
+    return capture_allocation(stream, pointer, bytes);
   });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   return stream_call(handle, [&](CUstream_st& stream) {
-    if (stream.capture != cudaStreamCaptureStatusNone) stop("a node that frees: child graphs would refuse it");
+    if (stream.capture != cudaStreamCaptureStatusNone) return capture_free(stream, pointer);
     const cudaError_t status = check_safe_beside_captures();
     Work work;
     work.action = [pointer] { release(pointer); };
@@ -138,6 +176,14 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
   return api_call([&] {
     if (!hardware().has_memory_pools) return cudaErrorNotSupported;
     *pool = &runtime().pools.emplace_back();
+    return check_safe_beside_captures();
+  });
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  return api_call([&] {
+    if (pool->used != 0) stop("a pool is destroyed with memory in use");
+    trim(*pool, 0);
     return check_safe_beside_captures();
   });
 }
@@ -167,9 +213,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return api_call([&] {
     *attributes = {cudaMemoryTypeUnregistered, -2, nullptr};
     if (const Allocation* found = allocation_of(pointer)) {
-      const bool reached =
-          host_thread().has_context && (found->type != cudaMemoryTypeDevice || found->device == host_thread().device);
-      *attributes = {found->type, found->device, reached ? const_cast<void*>(pointer) : nullptr};
+      *attributes = {found->type, found->device, is_reached(*found) ? const_cast<void*>(pointer) : nullptr};
     }
     return cudaSuccess;
   });
@@ -186,7 +230,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     Work work;
     work.action = [=] { std::memcpy(to, from, bytes); };
     const cudaError_t status = submit(stream, std::move(work));
-    if (allocation_of(to) == nullptr || allocation_of(from) == nullptr) finish(stream.last);  // pageable memory
+    const bool pageable = allocation_of(to) == nullptr || allocation_of(from) == nullptr;
+    if (pageable && stream.capture == cudaStreamCaptureStatusNone) finish(stream.last);
     return status;
   });
 }

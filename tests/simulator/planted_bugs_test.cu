@@ -1,5 +1,7 @@
 // The simulator is only worth something if it catches these.
-#include "support/device.hpp"
+#include <set>
+
+#include "support/contexts.hpp"
 
 namespace test {
 namespace {
@@ -7,6 +9,12 @@ namespace {
 void run(void (*kernel)(int*), int* data, unsigned blocks, cudaStream_t stream = nullptr) {
   const cudaLaunchConfig_t config{blocks, 64, 64 * sizeof(int), stream};
   must(cudaLaunchKernelEx(&config, kernel, data));
+}
+
+void run_dependent(cudaStream_t stream) {
+  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization, {1}};
+  const cudaLaunchConfig_t config{1, 1, 0, stream, &overlap, 1};
+  must(cudaLaunchKernelEx(&config, +[] {}));
 }
 
 /// Whether any of 40 schedules leaves `data[0]` other than `right`.
@@ -56,6 +64,32 @@ TEST(Simulator, RunsStreamsLateAndInAnyOrder) {
   EXPECT_TRUE(reordered);
 }
 
+TEST(Simulator, RunsTheBranchesOfAGraphInAnyOrderAndThenWhatJoinsThem) {
+  const Stream stream, branch;
+  const DeviceArray<int> data{0, 0};
+  const Graph graph(stream, [&] {
+    order_after(branch, stream);
+    run([](int* out) { *out = 1; }, data.get(), 1, stream);
+    run([](int* out) { *out = 2; }, data.get(), 1, branch);
+    order_after(stream, branch);
+    run([](int* out) { out[1] = out[0]; }, data.get(), 1, stream);
+  });
+  std::set<std::vector<int>> outcomes;
+  for (int attempt = 0; attempt < 40; ++attempt) {
+    graph.launch(stream);
+    stream.wait();
+    outcomes.insert(data.read());
+  }
+  EXPECT_EQ(outcomes, (std::set<std::vector<int>>{{1, 1}, {2, 2}}));
+}
+
+TEST(Simulator, RefusesToUpdateAGraphToAnotherShape) {
+  const Stream stream;
+  Graph graph(stream, [&] { run([](int*) {}, nullptr, 1, stream); });
+  EXPECT_EQ(graph.update(Graph(stream, [] {})), cudaErrorGraphExecUpdateFailure);
+  cudaGetLastError();
+}
+
 TEST(Simulator, AnUnsafeCallEndsACapture) {
   const Stream stream;
   unsigned long long id = 0;
@@ -79,6 +113,30 @@ TEST(SimulatorDeathTest, StopsAtDeadlocksAndBrokenBarriers) {
   EXPECT_DEATH(run_to_the_end(leave_early, 1), "barrier");
   EXPECT_DEATH(run_to_the_end(shuffle_alone, 1), "lane that has ended");
   simulator::schedule() = {};
+}
+
+TEST(SimulatorDeathTest, StopsIfAStreamOrGraphIsDestroyedWithADependentLaunchQueued) {
+  const Stream stream;
+  const auto capture = [&] { return Graph(stream, [&] { run_dependent(stream); }); };
+  EXPECT_DEATH(run_dependent(Stream()), "a stream is destroyed with a dependent launch queued");
+  EXPECT_DEATH(capture().launch(stream), "an executable graph is destroyed with a dependent launch queued");
+
+  const Graph graph = capture();
+  graph.launch(stream);
+  run_dependent(stream);
+  stream.wait();  // after which both may go
+}
+
+TEST(SimulatorDeathTest, StopsAtAHandleOfADestroyedContextUnlessThatWasGreen) {
+  const auto outliving_stream = [](ContextKind kind) {
+    const OtherContext context(kind);
+    cudaStream_t stream = nullptr;
+    must(cudaStreamCreate(&stream));
+    return stream;
+  };
+  EXPECT_DEATH(cudaStreamQuery(outliving_stream(ContextKind::ordinary)), "a handle of a destroyed context");
+  EXPECT_EQ(cudaStreamQuery(outliving_stream(ContextKind::green)), cudaErrorContextIsDestroyed);
+  cudaGetLastError();
 }
 
 #if defined(__SANITIZE_ADDRESS__)

@@ -6,7 +6,9 @@
 
 #include <atomic>
 #include <cask/core.hpp>
+#include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -39,6 +41,12 @@ inline void must(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(std::string(cudaGetErrorName(status)) + " " + cask::LastError());
 }
 
+/// A number from the environment.
+inline std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::stoull(text);
+}
+
 /// On such a device a plain host pointer is no error.
 inline bool reads_host_memory() {
   int reads = 0;
@@ -48,9 +56,12 @@ inline bool reads_host_memory() {
 
 class Stream {
  public:
-  Stream() {
+  Stream() : Stream(0) {}
+
+  /// A lower number is a higher priority. CUDA clamps it to the range that the device has.
+  explicit Stream(int priority) {
     cudaStream_t stream = nullptr;
-    must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    must(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority));
     handle_.reset(stream);
   }
 
@@ -62,6 +73,29 @@ class Stream {
  private:
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> handle_{nullptr, cudaStreamDestroy};
 };
+
+class Event {
+ public:
+  Event() {
+    cudaEvent_t event = nullptr;
+    must(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    handle_.reset(event);
+  }
+
+  void record(cudaStream_t stream) const { must(cudaEventRecord(handle_.get(), stream)); }
+  void hold_back(cudaStream_t stream) const { must(cudaStreamWaitEvent(stream, handle_.get(), 0)); }
+  void wait() const { must(cudaEventSynchronize(handle_.get())); }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> handle_{nullptr, cudaEventDestroy};
+};
+
+/// Makes `later` wait for the work now on `earlier`. In a capture, this forks and joins branches.
+inline void order_after(cudaStream_t later, cudaStream_t earlier) {
+  const Event event;
+  event.record(earlier);
+  event.hold_back(later);
+}
 
 /// Copies on a stream of this thread's own, which neither waits for other streams nor disturbs their captures.
 inline void copy_bytes(void* to, const void* from, std::size_t bytes) {
@@ -121,6 +155,8 @@ class Graph {
     adopt(graph);
   }
 
+  explicit Graph(cudaGraph_t graph) { adopt(graph); }
+
   /// A graph with this one as its child.
   [[nodiscard]] Graph as_child() const {
     cudaGraph_t parent = nullptr;
@@ -128,6 +164,13 @@ class Graph {
     must(cudaGraphCreate(&parent, 0));
     must(cudaGraphAddChildGraphNode(&node, parent, nullptr, 0, graph_.get()));
     return Graph(parent);
+  }
+
+  /// Has this executable do the work of `other`, and destroys the graph that it came from.
+  cudaError_t update(Graph other) {
+    cudaGraphExecUpdateResultInfo result{};
+    graph_ = std::move(other.graph_);
+    return cudaGraphExecUpdate(executable_.get(), graph_.get(), &result);
   }
 
   void launch(cudaStream_t stream) const { must(cudaGraphLaunch(executable_.get(), stream)); }
@@ -139,8 +182,6 @@ class Graph {
   }
 
  private:
-  explicit Graph(cudaGraph_t graph) { adopt(graph); }
-
   void adopt(cudaGraph_t graph) {
     graph_.reset(graph);
     cudaGraphExec_t executable = nullptr;
@@ -151,6 +192,22 @@ class Graph {
   std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> graph_{nullptr, cudaGraphDestroy};
   std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> executable_{nullptr, cudaGraphExecDestroy};
 };
+
+/// Waits until graphs own at most `bytes`, and returns what they own. CUDA tells of a graph's end a little later, on a
+/// thread of its own.
+inline std::size_t await_graph_bytes(std::size_t bytes) {
+  must(cudaDeviceSynchronize());
+  for (int tries = 0; tries < 5000 && cask::PoolStats().graph_bytes > bytes; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return cask::PoolStats().graph_bytes;
+}
+
+/// Gives back all that earlier calls and destroyed graphs have left in the pool.
+inline void empty_pool() {
+  await_graph_bytes(0);
+  must(cask::TrimPool());
+}
 
 /// Keeps a stream from making progress until it is opened or destroyed.
 class Gate {

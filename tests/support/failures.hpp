@@ -7,7 +7,7 @@ namespace test {
 
 /// Runs the job once for each CUDA call that it makes, with that one failing. Nothing may leak.
 inline void expect_each_failure_reported(const Job& job, const Stream& stream) {
-  ASSERT_OK(cask::TrimPool());
+  empty_pool();
   const std::size_t allocated = simulator::allocated_bytes();
   for (int failing = 0;; ++failing) {
     const int before = simulator::counts().calls;

@@ -60,6 +60,17 @@ void running_sums(const std::vector<In>& items, Span span, std::vector<Out>& sum
   }
 }
 
+/// Without an `init` they are inclusive.
+inline void running_compositions(const std::vector<Affine>& items, Span span, const Affine* init,
+                                 std::vector<Affine>& results) {
+  Affine total = init == nullptr ? Affine{} : *init;
+  for (Index i = span.begin; i < span.end; ++i) {
+    const Affine next = Compose{}(total, items[i]);
+    results[i] = init == nullptr ? next : total;
+    total = next;
+  }
+}
+
 template <class Key>
 std::vector<Span> runs_of(const std::vector<Key>& keys) {
   std::vector<Span> runs;

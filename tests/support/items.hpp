@@ -11,6 +11,8 @@
 
 namespace test {
 
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
 /// x -> scale * x + shift. Composing these is associative but does not commute, and zero bits are no identity.
 struct Affine {
   unsigned scale = 1, shift = 0;
@@ -41,8 +43,12 @@ struct Bundle {
 using ThreeBytes = Bundle<unsigned char, 3>;
 using Large = Bundle<unsigned, 64>;
 
-using cask::detail::convert;
 using cask::detail::widened_t;
+
+template <class To, class From>
+To convert(const From& from) {
+  return cask::detail::convert_on_host<To>(from);
+}
 
 /// Floats are small whole numbers, so that their sums are exact in any order.
 template <class T>

@@ -24,6 +24,12 @@ std::map<std::string, Job::Maker>& Job::makers() {
   return all;
 }
 
+std::vector<std::string> Job::names() {
+  std::vector<std::string> all;
+  for (const auto& [name, maker] : makers()) all.push_back(name);
+  return all;
+}
+
 void* Job::add(const Bytes& before, const Bytes& after, std::size_t item_bytes, std::size_t alignment, bool guarded) {
   constexpr std::size_t guard = 512;
   const std::size_t start = (guarded ? guard : 0) + (of.misaligned ? alignment * (1 + 2 * (random() % 4)) : 0);
@@ -36,6 +42,7 @@ void* Job::add(const Bytes& before, const Bytes& after, std::size_t item_bytes, 
 }
 
 cask::Count Job::count(Index n) {
+  if (of.capacity != 0) return cask::DeviceCount(input(std::vector<Index>{n}), of.capacity);
   if (!of.device_count) return n;
   const Index slack[] = {0, 1, 777, 3 * n + 20000};
   const Index capacity = n + slack[random() % 4];

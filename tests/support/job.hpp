@@ -20,6 +20,8 @@ struct Case {
   int shape = 0;  // of the segments, runs, flags or keys
   bool misaligned = false, device_count = false, in_place = false;
 
+  Index capacity = 0;  // if not 0, the count is on the device, under this
+
   static Case random(std::uint64_t seed, Index most_items);
   [[nodiscard]] std::string text() const;
 };
@@ -32,6 +34,7 @@ class Job {
 
   /// The makers by name.
   static std::map<std::string, Maker>& makers();
+  static std::vector<std::string> names();
 
   cudaError_t run(const cask::Options& options) const { return call(options); }
 

@@ -59,6 +59,18 @@ struct ByRows {
   }
 };
 
+struct ByStridedRows {
+  static cask::StridedRows make(Job& job, Index n, Layout& layout) {
+    const cask::Rows rows = ByRows::make(job, n, layout);
+    const auto gap = static_cast<Index>(job.random() % 5);
+    for (std::size_t row = 0; row < layout.spans.size(); ++row) {
+      const Index begin = static_cast<Index>(row) * (rows.length + gap);
+      layout.spans[row] = {begin, layout.items = begin + rows.length};
+    }
+    return rows.stride(rows.length + gap);
+  }
+};
+
 struct ByRanges {
   static cask::Ranges<const int*, const Index*> make(Job& job, Index n, Layout& layout) {
     layout = random_layout(job, n, 3);

@@ -102,7 +102,7 @@ std::vector<T> permuted(const std::vector<T>& items, const std::vector<Index>& i
 
 /// From a few to more than a block can select, or than there are.
 inline Index random_k(const Job& job) {
-  const Index choices[] = {1, 8, 50, 65, 300, 1024, 1500};
+  const Index choices[] = {1, 8, 50, 4200, 300, 1024, 1500};
   return choices[job.of.seed % 7];
 }
 

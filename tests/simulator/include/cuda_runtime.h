@@ -68,8 +68,17 @@ T atomicOr(T* address, T value) {
   return simulator::atomically(address, [=](T old) { return old | value; });
 }
 template <class T>
+T atomicMax(T* address, T value) {
+  return simulator::atomically(address, [=](T old) { return old < value ? value : old; });
+}
+
+template <class T>
 T atomicExch(T* address, T value) {
   return simulator::atomically(address, [=](T) { return value; });
+}
+template <class T>
+T atomicCAS(T* address, T expected, T value) {
+  return simulator::atomically(address, [=](T old) { return old == expected ? value : old; });
 }
 inline unsigned atomicInc(unsigned* address, unsigned limit) {
   return simulator::atomically(address, [=](unsigned old) { return old >= limit ? 0 : old + 1; });

@@ -22,6 +22,7 @@ struct Schedule {
 
 /// What devices look like. A context keeps the facts that it started with.
 struct Hardware {
+  bool reads_pageable_memory = false;
   int devices = 2;
   int multiprocessors = 3;
   int shared_bytes_per_block = 227 * 1024;
@@ -34,6 +35,8 @@ struct Hardware {
 /// What this thread has asked for.
 struct Counts {
   int calls = 0, launches = 0, allocations = 0, memsets = 0, waits_for_kernels = 0;
+  int dependent_launches = 0;
+  int enqueued = 0;  // operations of any kind, other than those that were captured
 };
 
 Schedule& schedule();
@@ -46,6 +49,11 @@ void fail_call(int call, cudaError_t error);
 
 /// A held stream makes no progress.
 void hold(cudaStream_t stream, bool held);
+
+/// A context beside the current device's primary one. A green one allocates on behalf of the primary one.
+unsigned long long create_context(bool green);
+void set_context(unsigned long long id);  // 0 for the primary one
+void destroy_context(unsigned long long id);
 
 /// The device memory that is allocated and not yet freed.
 std::size_t allocated_bytes();

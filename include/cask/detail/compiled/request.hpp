@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cask/core.hpp>
+#include <cask/detail/calls/schemas.hpp>
 #include <cask/order.hpp>
+#include <cask/sampling.hpp>
+#include <variant>
 
 namespace cask::detail {
-inline namespace v1 {
+inline namespace CASK_ANY_BUILD {
 
 struct ItemType {
   enum Kind : std::uint8_t { boolean, unsigned_integer, signed_integer, ieee_float, brain_float };
@@ -15,6 +18,16 @@ struct ItemType {
 
   [[nodiscard]] CASK_HOST_DEVICE constexpr bool is_float() const { return kind >= ieee_float; }
   constexpr bool operator==(const ItemType& other) const { return kind == other.kind && bytes == other.bytes; }
+
+  /// Whether the library can multiply items of this type by `weight`.
+  [[nodiscard]] constexpr bool takes_weight(const ItemType& weight) const {
+    return is_float() ? weight.is_float() : *this == weight;
+  }
+
+  /// Whether the library can sum items of this type into `sum`.
+  [[nodiscard]] constexpr bool sums_to(const ItemType& sum) const {
+    return is_float() == sum.is_float() && sum.kind != boolean;
+  }
 };
 
 struct AnyArray {
@@ -23,13 +36,22 @@ struct AnyArray {
   ResultState* result = nullptr;  // in place of `data`, for a HostResult
 };
 
-struct AnySegments {
-  enum Form : std::uint8_t { none, offsets, rows, ranges };
+/// Ids and weights that it lacks have no width.
+struct AnyMatrix {
+  AnyArray numbers;
+  std::int64_t width = 1, row_stride = 1, num_rows = largest_index;
+  AnyArray ids{}, weights{};
+};
 
-  Form form = none;
+struct AnySegments {
+  enum Form : std::uint8_t { offsets, rows, ranges, strided_rows };
+
+  Form form = rows;
+  Count count = 0;
   AnyArray begins{}, ends{};  // offsets are `begins`
   std::int64_t row_length = 0;
-  std::int64_t limit = std::numeric_limits<std::int64_t>::max();  // offsets are read as no more than this
+  std::int64_t limit = largest_index;  // offsets are read as no more than this
+  std::int64_t row_stride = 0;
 };
 
 /// A bound of a histogram.
@@ -39,49 +61,31 @@ struct AnyNumber {
   double real = 0;
 };
 
-/// By family. Each stands for its segmented form too.
-enum class Operation : std::uint8_t {
-  sum,
-  inclusive_sum,
-  exclusive_sum,
-  offsets,
-  inclusive_sum_by_key,
-  exclusive_sum_by_key,
-  min,
-  max,
-  arg_min,
-  arg_max,
-  flagged_select,
-  nonzero,
-  unique,
-  unique_by_key,
-  run_length_encode,
-  sort,
-  sort_pairs,
-  arg_sort,
-  top_k,
-  counting_sort,
-  bincount,
-  histogram,
-};
+/// One argument. Its parameter's role says which of these it is.
+using AnyValue = std::variant<AnyArray, Count, AnySegments, std::int64_t, Order, AnyNumber, Setting, AnyMatrix>;
 
-/// The types must suit the operation, by the rules in cask.hpp.
+/// A schema, and a value for each of its parameters in their order. The types must follow the rules in erase.hpp.
 struct Request {
-  Operation operation = Operation::sum;
+  const Schema* schema = nullptr;
   Options options{};
-  Count n = 0;
-  AnyArray in{}, out{};
-  AnyArray second{};      // flags, the keys of a scan, or the values of pairs
-  AnyArray second_out{};  // values, indices, lengths or offsets
-  AnyArray out_count{};
-  Order order = ascending;
-  std::int64_t k = 0;  // or the number of bins or buckets
-  AnySegments segments{};
-  Count num_segments = 0;
-  AnyNumber low{}, high{};
+  AnyValue values[Schema::most_parameters];
+
+  [[nodiscard]] const AnyArray& array(int place) const { return *std::get_if<AnyArray>(values + place); }
+
+  /// The call's first count, segments or integer; null if it has none.
+  template <class T>
+  [[nodiscard]] const T* find() const {
+    for (int place = 0; place < schema->size; ++place) {
+      if (const T* const value = std::get_if<T>(values + place)) return value;
+    }
+    return nullptr;
+  }
 };
 
-CASK_VISIBILITY("hidden") cudaError_t run_compiled(const Request& request);
+/// The entry of a call in schemas.hpp. The library defines each on its own, so a program links only the kernels of
+/// those that it names, and a call without kernels does not link.
+template <class Call>
+cudaError_t run_compiled(const Request& request);
 
-}  // namespace v1
+}  // namespace CASK_ANY_BUILD
 }  // namespace cask::detail

@@ -2,7 +2,8 @@
 // since a kernel has no LastError(), it prints why it refuses.
 #pragma once
 
-#include <cask/detail/runtime/steps.cuh>
+#include <cask/detail/calls/invoke.cuh>
+#include <cask/detail/kernels/each.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -14,6 +15,7 @@ class NestedCall {
     if (settings_.stream == cudaStreamFireAndForget)
       refuse("cudaStreamFireAndForget keeps no order; pass another stream");
 #endif
+    if (settings_.invariant) refuse("a call from a kernel cannot be invariant()");
     if (settings_.measuring && settings_.measured_bytes == nullptr)
       refuse("measure was given null; pass the address of a size_t");
   }
@@ -31,14 +33,17 @@ class NestedCall {
     printf("\n");
   }
 
-  CASK_DEVICE Extent count(const char* name, const Count& count) {
-    const Extent& n = extent_of(count);
+  CASK_DEVICE void check(cudaError_t status) {
+    if (ok()) status_ = status;
+  }
+
+  CASK_DEVICE Extent count(const char* name, const Extent& n) {
     if (n.capacity < 0) refuse("%s is %lld; it must not be negative", name, static_cast<long long>(n.capacity));
     reads(name, n.on_device, n.device_bytes);
     return ok() ? n : Extent{};
   }
 
-  /// Serves for outputs too: a kernel cannot ask where a pointer leads.
+  /// A kernel cannot ask where a pointer leads.
   template <class Array>
   CASK_DEVICE void reads([[maybe_unused]] const char* name, [[maybe_unused]] const Array& array,
                          [[maybe_unused]] Index items) {
@@ -47,6 +52,21 @@ class NestedCall {
     }
   }
   CASK_DEVICE void reads_late(const char*, const Extent&) {}
+
+  template <class Out>
+  CASK_DEVICE void writes(const char* name, const Out& out, Index items, const char*) {
+    reads(name, out, items);
+  }
+  template <class Out>
+  CASK_DEVICE void holds(const char* name, const Out&, Index largest) {
+    constexpr auto limit = static_cast<Word>(highest_number<number_t<output_t<Out, Index>>>);
+    if (largest > 0 && static_cast<Word>(largest) > limit)
+      refuse("%s has a type too narrow for n; use a wider one", name);
+  }
+  template <class Out>
+  CASK_DEVICE Out open(const Out& out) const {
+    return out;
+  }
 
   CASK_DEVICE bool begin(ScratchSize size) {
     if (ok() && settings_.measuring) *settings_.measured_bytes = larger(*settings_.measured_bytes, size.padded());
@@ -87,15 +107,49 @@ class NestedCall {
   Scratch scratch_;
 };
 
-template <class Kernel>
-CASK_DEVICE void launch(NestedCall& call, const Kernel& kernel, Index blocks) {
-  call.enqueue(kernel, blocks);
-}
+/// What Steps is to a call from the host. A kernel cannot ask what device it is on, so this plans for any.
+class NestedSteps : public ScratchLedger {
+ public:
+  CASK_DEVICE explicit NestedSteps(NestedCall& call) : call_(call) {}
 
-/// Enough for any GPU. No kernel needs its blocks to be resident together.
-template <class Kernel>
-CASK_DEVICE Index full_grid(NestedCall&) {
-  return 512;
+  [[nodiscard]] CASK_DEVICE static Thresholds thresholds() { return safe_thresholds(); }
+
+  /// A call from a kernel has no scratch but a workspace, so its first run always sizes one.
+  [[nodiscard]] CASK_DEVICE bool measuring() const { return scratch_ == nullptr; }
+
+  CASK_DEVICE void refuse(const char* why) { call_.refuse("%s", why); }
+
+  template <class Kernel>
+  CASK_DEVICE void launch(const Kernel& kernel, Index blocks) {
+    if (is_live() && blocks > 0) call_.enqueue(kernel, blocks);
+  }
+
+  template <class Kernel>
+  CASK_DEVICE void launch_in_shifts(Kernel kernel, const Load& load) {
+    const Grid grid = grid_for(load, 512, 128);
+    kernel.shifts = grid.shifts;
+    launch(kernel, grid.blocks);
+  }
+
+ private:
+  NestedCall& call_;
+};
+
+template <class Call>
+constexpr const char* name_of = Call::schema.name;
+
+/// A call from the host names this too, so it must compile for whatever that takes.
+CASK_EITHER_SIDE
+template <class Call, class Engine, class... Arguments>
+CASK_DEVICE cudaError_t invoke_from_kernel([[maybe_unused]] const Options& options,
+                                           [[maybe_unused]] const Arguments&... arguments) {
+  if constexpr ((std::is_same_v<single_output_t<Arguments>, Arguments> && ...) && fits_schema<Call, Arguments...>) {
+    NestedCall call(name_of<Call>, options);
+    return detail::check_and_run<Call, Engine, NestedSteps>(
+        call, std::make_integer_sequence<int, sizeof...(Arguments)>{}, arguments...);
+  } else {
+    return cudaErrorInvalidValue;
+  }
 }
 
 }  // namespace CASK_BUILD

@@ -1,8 +1,8 @@
 // Finds, or sets up, the record of the calling thread's CUDA context.
 #pragma once
 
+#include <cask/detail/abi/registry.hpp>
 #include <cask/detail/runtime/error_text.hpp>
-#include <cask/detail/runtime/registry.hpp>
 #include <memory>
 #include <new>
 
@@ -26,10 +26,10 @@ class RelaxedCapture {
 
 /// Finds a function of the driver through the runtime, so that there is nothing more to link.
 template <class Function>
-cudaError_t find_in_driver(const char* name, Function* function) {
+cudaError_t find_in_driver(const char* name, Function* function, [[maybe_unused]] unsigned since = 12000) {
   void* symbol = nullptr;
 #if CUDART_VERSION >= 13000
-  CASK_TRY_CUDA(cudaGetDriverEntryPointByVersion(name, &symbol, 12000, cudaEnableDefault, nullptr));
+  CASK_TRY_CUDA(cudaGetDriverEntryPointByVersion(name, &symbol, since, cudaEnableDefault, nullptr));
 #else
   CASK_TRY_CUDA(cudaGetDriverEntryPoint(name, &symbol, cudaEnableDefault, nullptr));
 #endif
@@ -37,30 +37,54 @@ cudaError_t find_in_driver(const char* name, Function* function) {
   return symbol == nullptr ? cudaErrorInsufficientDriver : cudaSuccess;
 }
 
-/// The runtime has no name for a context, so this asks the driver.
-inline cudaError_t current_context_id(unsigned long long* id) {
-  using GetId = int (*)(void* context, unsigned long long* id);
-  static std::atomic<GetId> known{nullptr};
+/// The driver's functions that every call uses. They take half the time of the runtime's, which has no name for a
+/// context anyway. Their errors have the runtime's numbers.
+struct Driver {
+  cudaError_t (*get_context_id)(void* context, unsigned long long* id);
+  cudaError_t (*get_pointer_attribute)(void* value, int attribute, const void* pointer);
+  cudaError_t (*is_capturing)(cudaStream_t stream, cudaStreamCaptureStatus* status);
+  cudaError_t (*get_stream_id)(cudaStream_t stream, unsigned long long* id);
+  cudaError_t (*record_event)(cudaEvent_t event, cudaStream_t stream);
+};
 
-  GetId get_id = known.load(std::memory_order_acquire);
-  if (get_id == nullptr) {
-    CASK_TRY(find_in_driver("cuCtxGetId", &get_id));
-    known.store(get_id, std::memory_order_release);
-  }
-  if (get_id(nullptr, id) == 0) return cudaSuccess;
+/// Filled by the first current_context().
+inline Driver& driver() {
+  static Driver functions{};
+  return functions;
+}
+
+inline cudaError_t load_driver() {
+  static std::atomic<bool> loaded{false};
+  if (loaded.load(std::memory_order_acquire)) return cudaSuccess;
+  const std::lock_guard<std::mutex> lock(registry().mutex);
+  if (loaded.load(std::memory_order_relaxed)) return cudaSuccess;
+  CASK_TRY(find_in_driver("cuCtxGetId", &driver().get_context_id));
+  CASK_TRY(find_in_driver("cuPointerGetAttribute", &driver().get_pointer_attribute));
+  CASK_TRY(find_in_driver("cuStreamIsCapturing", &driver().is_capturing));
+  CASK_TRY(find_in_driver("cuStreamGetId", &driver().get_stream_id));
+  CASK_TRY(find_in_driver("cuEventRecord", &driver().record_event));
+  loaded.store(true, std::memory_order_release);
+  return cudaSuccess;
+}
+
+inline cudaError_t current_context_id(unsigned long long* id) {
+  CASK_TRY(load_driver());
+  const auto get_id = driver().get_context_id;
+  if (get_id(nullptr, id) == cudaSuccess) return cudaSuccess;
 
   // A new thread has no context yet, and until it has, valid pointers look unreachable.
   const RelaxedCapture relaxed;
   int device = 0;
   CASK_TRY_CUDA(cudaGetDevice(&device));
   CASK_TRY_CUDA(cudaSetDevice(device));
-  return get_id(nullptr, id) == 0 ? cudaSuccess : cudaErrorDeviceUninitialized;
+  return get_id(nullptr, id) == cudaSuccess ? cudaSuccess : cudaErrorDeviceUninitialized;
 }
 
 inline cudaError_t read_device_facts(DeviceFacts* facts) {
   int pageable = 0, pools = 0, driver = 0;
   CASK_TRY_CUDA(cudaGetDevice(&facts->ordinal));
   const int device = facts->ordinal;
+  CASK_TRY_CUDA(cudaDeviceGetAttribute(&facts->architecture, cudaDevAttrComputeCapabilityMajor, device));
   CASK_TRY_CUDA(cudaDeviceGetAttribute(&facts->multiprocessors, cudaDevAttrMultiProcessorCount, device));
   CASK_TRY_CUDA(
       cudaDeviceGetAttribute(&facts->shared_bytes_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
@@ -103,8 +127,11 @@ inline cudaError_t add_context(unsigned long long id, Context** result) {
 inline cudaError_t current_context(Context** result) {
   unsigned long long id = 0;
   CASK_TRY(current_context_id(&id));
-  *result = find_context(id);
-  return *result != nullptr ? cudaSuccess : add_context(id, result);
+  Context*& last = thread_state().last_context;
+  if (last == nullptr || last->id != id) last = find_context(id);
+  if (last == nullptr) CASK_TRY(add_context(id, &last));
+  *result = last;
+  return cudaSuccess;
 }
 
 }  // namespace CASK_BUILD

@@ -4,7 +4,6 @@
 
 #include <cask/detail/runtime/context.hpp>
 #include <cstdint>
-#include <initializer_list>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -14,13 +13,35 @@ inline cudaError_t apply_limit(Context& context) {
   return claim(cudaMemPoolSetAttribute(context.pool, cudaMemPoolAttrReleaseThreshold, &threshold));
 }
 
-/// Creates the pool and its streams at first use. After a failure the next call goes on from where this one stopped.
+/// The number that CUDA gives an allocation, and never gives again; 0 if there is none at `pointer`.
+inline unsigned long long allocation_id(const void* pointer) {
+  constexpr int buffer_id = 7;  // CU_POINTER_ATTRIBUTE_BUFFER_ID
+  unsigned long long id = 0;
+  return driver().get_pointer_attribute(&id, buffer_id, pointer) == cudaSuccess ? id : 0;
+}
+
+/// Notes what dead_contexts.hpp needs in order to tell, later, that the current context is gone.
+inline cudaError_t leave_witness(Context& context) {
+  if (context.witness == nullptr) CASK_TRY_CUDA(cudaHostAlloc(&context.witness, 1, 0));
+  int (*get_green_context)(cudaStream_t, void**) = nullptr;
+  void* green = nullptr;
+  if (find_in_driver("cuStreamGetGreenCtx", &get_green_context, 12040) == cudaSuccess) {
+    get_green_context(context.allocation_stream, &green);
+  }
+  context.is_green = green != nullptr;
+  context.witness_id = allocation_id(context.witness);
+  return cudaSuccess;
+}
+
+/// Creates the pool and its stream at first use. After a failure the next call goes on from where this one stopped.
 inline cudaError_t prepare_pool(Context& context) {
   if (context.pool_ready.load(std::memory_order_acquire)) return cudaSuccess;
   const std::lock_guard<std::mutex> lock(context.mutex);
-  for (cudaStream_t* stream : {&context.allocation_stream, &context.clearing_stream}) {
-    if (*stream == nullptr) CASK_TRY_CUDA(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
+  if (context.pool_ready.load(std::memory_order_acquire)) return cudaSuccess;
+  if (context.allocation_stream == nullptr) {
+    CASK_TRY_CUDA(cudaStreamCreateWithFlags(&context.allocation_stream, cudaStreamNonBlocking));
   }
+  CASK_TRY(leave_witness(context));
   if (context.device.has_memory_pools) {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -51,6 +72,25 @@ inline cudaError_t deallocate(Context& context, Buffer* buffer, cudaStream_t str
   CASK_TRY_CUDA(context.device.has_memory_pools ? cudaFreeAsync(buffer->pointer, stream) : cudaFree(buffer->pointer));
   context.allocated_bytes -= buffer->bytes;
   *buffer = {};
+  return cudaSuccess;
+}
+
+/// Allocates memory that any stream may use at once.
+inline cudaError_t allocate_now(Context& context, std::size_t bytes, Buffer* buffer) {
+  CASK_TRY(prepare_pool(context));
+  CASK_TRY(allocate(context, bytes, context.allocation_stream, buffer));
+  const cudaError_t status = claim(cudaStreamSynchronize(context.allocation_stream));
+  if (status != cudaSuccess) deallocate(context, buffer, context.allocation_stream);
+  return status;
+}
+
+/// The device memory that the pool holds, in use or idle.
+inline cudaError_t read_reserved_bytes(Context& context, std::size_t* bytes) {
+  std::uint64_t reserved = context.allocated_bytes;
+  if (context.device.has_memory_pools) {
+    CASK_TRY_CUDA(cudaMemPoolGetAttribute(context.pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+  }
+  *bytes = reserved;
   return cudaSuccess;
 }
 

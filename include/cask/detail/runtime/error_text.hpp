@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <cask/detail/abi/registry.hpp>
 
-#include <cask/detail/config.hpp>
 #include <cstdarg>
 #include <cstdio>
 
@@ -18,19 +18,6 @@
 #define CASK_TRY_CUDA(expression) CASK_TRY(::cask::detail::claim(expression))
 
 namespace cask::detail {
-inline namespace v1 {
-
-struct ErrorText {
-  char characters[512];
-};
-
-CASK_ONE_PER_PROCESS inline ErrorText& error_text() {
-  thread_local ErrorText text{};
-  return text;
-}
-
-}  // namespace v1
-
 inline namespace CASK_BUILD {
 
 /// Takes the error of one of our own CUDA calls off the runtime's record. A caller's pending error is left there.

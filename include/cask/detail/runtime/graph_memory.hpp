@@ -6,8 +6,9 @@
 #include <dlfcn.h>
 #endif
 
+#include <algorithm>
+#include <cask/detail/runtime/capture.hpp>
 #include <cask/detail/runtime/device_memory.hpp>
-#include <chrono>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -48,14 +49,19 @@ inline void orphan(void* object) {
   push(entry->context->orphans, entry);
 }
 
-inline cudaError_t free_orphans(Context& context) {
+/// Frees the buffers whose graphs are gone, on `stream`.
+inline cudaError_t free_orphans(Context& context, cudaStream_t stream) {
   cudaError_t status = cudaSuccess;
   for (GraphBuffer* entry = context.orphans.exchange(nullptr); entry != nullptr;) {
     GraphBuffer* const next = entry->next;
-    const std::size_t bytes = entry->buffer.bytes;
-    if (status == cudaSuccess) status = deallocate(context, &entry->buffer, context.allocation_stream);
+    Buffer buffer = entry->buffer;  // an entry in the context's list is written under the mutex alone
+    if (status == cudaSuccess) status = deallocate(context, &buffer, stream);
     if (status == cudaSuccess) {
-      context.graph_bytes -= bytes;
+      context.graph_bytes -= entry->buffer.bytes;
+      const std::lock_guard<std::mutex> lock(context.mutex);
+      GraphBuffer** link = &context.graph_buffers;
+      while (*link != entry) link = &(*link)->next_owned;
+      *link = entry->next_owned;
       delete entry;
     } else {
       orphan(entry);
@@ -66,28 +72,57 @@ inline cudaError_t free_orphans(Context& context) {
 }
 
 /// Gives the graph that `stream` captures the memory in `buffer`, which is freed if that fails.
-inline cudaError_t give_to_graph(Context& context, Buffer buffer, cudaStream_t stream) {
-  auto* entry = new (std::nothrow) GraphBuffer{&context, buffer, nullptr};
+inline cudaError_t give_to_graph(Context& context, Buffer buffer, bool holds_state, const CapturePoint& point,
+                                 cudaStream_t stream, GraphBuffer** result) {
+  auto* entry = new (std::nothrow) GraphBuffer{&context, buffer, holds_state, point.id};
   if (entry == nullptr) {
     deallocate(context, &buffer, context.allocation_stream);
     return cudaErrorMemoryAllocation;
   }
   context.graph_bytes += buffer.bytes;
-  return tie_to_graph(stream, entry, orphan);
+  {
+    const std::lock_guard<std::mutex> lock(context.mutex);
+    entry->next_owned = context.graph_buffers;
+    context.graph_buffers = entry;
+  }
+  CASK_TRY(tie_to_graph(stream, entry, orphan));
+  *result = entry;
+  return cudaSuccess;
 }
 
-/// Zeroes the start of `buffer` now, which spares every replay a node. That takes microseconds unless other work fills
-/// the GPU, and a call may not wait for other work: so this gives up soon, and the memory may then still be written.
-inline bool clear_now(Context& context, const Buffer& buffer, std::size_t bytes) {
-  cudaStream_t stream = context.clearing_stream;
-  if (claim(cudaMemsetAsync(buffer.pointer, 0, bytes, stream)) != cudaSuccess) return false;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
-  cudaError_t status = cudaErrorNotReady;
-  for (bool late = false; status == cudaErrorNotReady && !late;) {
-    late = std::chrono::steady_clock::now() > deadline;
-    status = claim(cudaStreamQuery(stream));
+/// Takes a buffer of at least `*bytes` that earlier nodes of the capture have finished with. If there is none, it may
+/// raise `*bytes`, so that a capture of ever larger calls needs only a few buffers.
+inline GraphBuffer* reuse_graph_buffer(Context& context, const CapturePoint& point, bool holds_state,
+                                       std::size_t* bytes) {
+  const std::lock_guard<std::mutex> lock(context.mutex);
+  std::vector<GraphBuffer*> fitting;
+  std::unordered_set<cudaGraphNode_t> last_uses;
+  std::size_t outgrown = 0;
+  for (GraphBuffer* entry = context.graph_buffers; entry != nullptr; entry = entry->next_owned) {
+    if (entry->capture_id != point.id || entry->holds_state != holds_state || entry->last_use == nullptr) continue;
+    if (entry->buffer.bytes < *bytes) {
+      outgrown = (std::max)(outgrown, entry->buffer.bytes);
+    } else {
+      fitting.push_back(entry);
+      last_uses.insert(entry->last_use);
+    }
   }
-  return status == cudaSuccess;
+  cudaGraphNode_t nearest = nearest_ancestor(point, last_uses);
+  for (GraphBuffer* entry : fitting) {
+    if (entry->last_use != nearest) continue;
+    entry->last_use = nullptr;
+    return entry;
+  }
+  if (fitting.empty()) *bytes = (std::max)(*bytes, outgrown + outgrown / 2);
+  return nullptr;
+}
+
+/// Lets later calls of the capture have `entry`, once they are known to follow all that `stream` has captured so far.
+inline void offer_graph_buffer(GraphBuffer& entry, cudaStream_t stream) {
+  CapturePoint point;
+  if (read_capture_point(stream, &point) != cudaSuccess || point.nodes.size() != 1) return;
+  const std::lock_guard<std::mutex> lock(entry.context->mutex);
+  entry.last_use = point.nodes[0];
 }
 
 }  // namespace CASK_BUILD

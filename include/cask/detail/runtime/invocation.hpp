@@ -1,12 +1,8 @@
-// One call from start to finish. Every dispatch has the same shape:
-//
-//   Invocation call("Sum", options);
-//   call.reads(...); call.writes(...);     // nothing is enqueued before all checks have passed
-//   if (call.begin(scratch_size)) launch(call, kernel, blocks);
-//   return call.finish();
+// One call from start to finish: its checks, its scratch and its results. Nothing is enqueued before begin().
 #pragma once
 
 #include <cask/detail/runtime/arguments.hpp>
+#include <cask/detail/runtime/profiler_range.hpp>
 #include <cask/detail/runtime/temp_pool.hpp>
 #include <cask/host_result.hpp>
 
@@ -22,16 +18,10 @@ inline cudaStream_t named_stream(cudaStream_t stream) {
 #endif
 }
 
-class Invocation;
-
-template <class Out>
-Out single_output(Invocation&, const Out& out) {
-  return out;
-}
-
 class Invocation : public Arguments {
  public:
-  Invocation(const char* call, const Options& options) : Arguments(call), settings_(settings_of(options)) {
+  Invocation(const char* call, const Options& options)
+      : Arguments(call), range_(call), settings_(settings_of(options)) {
     settings_.stream = named_stream(settings_.stream);
     if (measuring()) {
       if (settings_.measured_bytes == nullptr) refuse("measure was given null; pass the address of a size_t");
@@ -39,37 +29,48 @@ class Invocation : public Arguments {
     }
     // Asked first: most other questions about a capturing stream would end its capture.
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (check(current_context(&context_))) check(claim(cudaStreamIsCapturing(stream(), &capture)));
+    if (check(current_context(&context_))) check(claim(driver().is_capturing(stream(), &capture)));
     if (capture == cudaStreamCaptureStatusInvalidated) check(cudaErrorStreamCaptureInvalidated);
     capturing_ = capture != cudaStreamCaptureStatusNone;
   }
 
   [[nodiscard]] cudaStream_t stream() const { return settings_.stream; }
+  [[nodiscard]] bool invariant() const { return settings_.invariant; }
   [[nodiscard]] bool measuring() const { return settings_.measuring; }
+  [[nodiscard]] bool capturing() const { return capturing_; }
   [[nodiscard]] bool has_workspace() const { return settings_.source == ScratchSource::workspace; }
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const Scratch& scratch() const { return pool_.scratch(); }
+
+  /// Whether kernels may be launched to start while the one before them drains. If their stream, or their executable
+  /// graph, is destroyed while they are queued, the driver can stop the GPU for good. The legacy stream never is.
+  [[nodiscard]] bool may_overlap() const { return settings_.overlaps || stream() == cudaStreamLegacy; }
 
   /// Whether CASK_DEBUG asks for checks on the device, and this call can wait for them.
   [[nodiscard]] bool debugging() const {
     return ok() && !measuring() && !capturing_ && registry().debug.load(std::memory_order_relaxed);
   }
 
-  /// An output of one item, and what a kernel writes it through.
-  template <class Out>
-  single_output_t<Out> single(const char* name, const Out& out) {
-    const single_output_t<Out> target = single_output(*this, out);
-    writes(name, target, 1);
-    return target;
-  }
-
   /// Where this call writes a HostResult of `bytes`; null if it will not.
   void* open(ResultState& state, std::size_t bytes) {
-    if (measuring()) return nullptr;
+    if (measuring() || ignores_pointers_) return nullptr;
     state.valid = false;
     if (!ok() || !check(open_result(*context_, state, bytes, stream(), capturing_))) return nullptr;
-    results_[result_count_++] = &state;
-    return state.cell->buffer.pointer;
+    return check(results_.add(&state) ? cudaSuccess : cudaErrorUnknown) ? state.cell->buffer.pointer : nullptr;
+  }
+
+  /// The same for an output of one item that may be one. Returns what a kernel writes it through.
+  template <class Out>
+  Out open(const Out& out) {
+    if constexpr (is_typed_at_run_time<Out>) {
+      return out.opened(*this);
+    } else {
+      return out;
+    }
+  }
+  template <class T>
+  T* open(const HostResult<T>& result) {
+    return static_cast<T*>(open(Access::state_of(result), sizeof(T)));
   }
 
   /// Ends the checks and takes scratch. False if the call has failed, or only measures.
@@ -92,28 +93,25 @@ class Invocation : public Arguments {
 
   cudaError_t finish() {
     check(pool_.release());
-    for (int i = 0; i < result_count_ && ok(); ++i) check(close_result(*results_[i], stream(), capturing_));
+    for (ResultState* result : results_) {
+      if (ok()) check(close_result(*result, stream(), capturing_));
+    }
     if (debugging()) {
       const RelaxedCapture relaxed;
       check(claim(cudaStreamSynchronize(stream())));
     }
-    for (int i = 0; i < result_count_; ++i) results_[i]->valid = ok();
+    for (ResultState* result : results_) result->valid = ok();
     if (!ok() && registry().debug) std::fprintf(stderr, "%s\n", error_text().characters);
     return status_;
   }
 
  private:
+  ProfilerRange range_;
   Settings settings_;
-  bool capturing_ = false;
-  TempPool pool_;
-  ResultState* results_[2] = {};
-  int result_count_ = 0;
-};
 
-template <class T>
-T* single_output(Invocation& call, const HostResult<T>& result) {
-  return static_cast<T*>(call.open(state_of(result), sizeof(T)));
-}
+  TempPool pool_;
+  Bounded<ResultState*, 2> results_;
+};
 
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

@@ -7,13 +7,20 @@
 #include <cuda_runtime.h>
 
 #include <cask/detail/runtime/invocation.hpp>
-#include <cask/detail/simt/intrinsics.cuh>
+#include <cask/detail/simt/shifts.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+// A minimum of blocks caps the registers, and the linker then refuses any function that was compiled apart for more.
+#if CASK_RELOCATABLE
+#define CASK_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
+#else
+#define CASK_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, resident_blocks(threads, blocks))
+#endif
+
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads, resident_blocks(Kernel::threads, Kernel::blocks_per_multiprocessor))
+__global__ void CASK_LAUNCH_BOUNDS(Kernel::threads, Kernel::blocks_per_multiprocessor)
     kernel_entry(const Kernel kernel) {
   await_previous_kernel();
   kernel(*static_cast<typename Kernel::Shared*>(block_shared_memory()));
@@ -49,6 +56,16 @@ inline cudaError_t read_kernel_facts(const void* entry, int threads, std::size_t
   return facts->blocks_per_multiprocessor > 0 ? cudaSuccess : cudaErrorLaunchOutOfResources;
 }
 
+/// nvcc gives each file its own copy of a kernel, while the facts below are kept once for a program. So all files
+/// launch the copy of whichever came first.
+template <class Kernel>
+auto entry_of() {
+  static std::atomic<void (*)(Kernel)> chosen{nullptr};
+  void (*entry)(Kernel) = chosen.load(std::memory_order_acquire);
+  if (entry == nullptr) chosen.compare_exchange_strong(entry, kernel_entry<Kernel>);
+  return chosen.load(std::memory_order_acquire);
+}
+
 template <class Kernel>
 KernelFacts kernel_facts(Invocation& call) {
   // One word a device: its context, then the facts. A reset device has forgotten the kernel's attributes.
@@ -59,19 +76,13 @@ KernelFacts kernel_facts(Invocation& call) {
   if (packed > 1 && packed < 256) return {static_cast<int>(packed / 2), packed % 2 != 0};
 
   KernelFacts facts;
-  const auto* function = reinterpret_cast<const void*>(kernel_entry<Kernel>);
+  const auto* function = reinterpret_cast<const void*>(entry_of<Kernel>());
   const auto most_shared =
       smaller<std::size_t>(sizeof(typename Kernel::Shared), call.context().device.shared_bytes_per_block);
   if (!call.check(read_kernel_facts(function, Kernel::threads, most_shared, &facts))) return {};
   const int word = facts.blocks_per_multiprocessor * 2 + (facts.awaits_previous_kernel ? 1 : 0);
   entry.store(key | static_cast<std::uint64_t>(word), std::memory_order_release);
   return facts;
-}
-
-/// How many blocks of `Kernel` the device holds at once.
-template <class Kernel>
-Index full_grid(Invocation& call) {
-  return Index{kernel_facts<Kernel>(call).blocks_per_multiprocessor} * call.context().device.multiprocessors;
 }
 
 /// `shared_bytes` may leave out the end of `Shared`.
@@ -81,7 +92,8 @@ void launch(Invocation& call, const Kernel& kernel, Index blocks,
   const KernelFacts facts = kernel_facts<Kernel>(call);
   if (!call.ok()) return;
 
-  // Lets the blocks start while the kernel before them drains. They touch no memory until it has finished.
+  // Lets the blocks start while the kernel before them drains. They touch no memory until it has finished, and they
+  // never release the next kernel early themselves: that one may be the caller's, and may not wait.
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -92,8 +104,9 @@ void launch(Invocation& call, const Kernel& kernel, Index blocks,
   config.dynamicSmemBytes = shared_bytes;
   config.stream = call.stream();
   config.attrs = &overlap;
-  config.numAttrs = facts.awaits_previous_kernel && call.context().device.overlaps_launches ? 1 : 0;
-  call.check(claim(cudaLaunchKernelEx(&config, kernel_entry<Kernel>, kernel)));
+  config.numAttrs =
+      call.may_overlap() && facts.awaits_previous_kernel && call.context().device.overlaps_launches ? 1 : 0;
+  call.check(claim(::cudaLaunchKernelEx(&config, entry_of<Kernel>(), kernel)));
 }
 
 }  // namespace CASK_BUILD

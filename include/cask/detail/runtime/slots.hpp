@@ -12,6 +12,13 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 /// Plain scratch above this size is allocated for one call, without rounding up.
 constexpr std::size_t largest_kept_data = 16 * mebibyte;
 
+/// Buffers that serve many calls grow in powers of two.
+inline std::size_t rounded_for_keeping(std::size_t bytes) {
+  std::size_t rounded = 4096;
+  while (rounded < bytes) rounded *= 2;
+  return rounded;
+}
+
 /// The most that all slots together may keep. One byte in use pins 32 MiB of the pool, so below that they keep nothing.
 inline std::size_t slot_budget(const Context& context) {
   const std::size_t limit = context.limit_bytes.load(std::memory_order_relaxed);
@@ -71,13 +78,13 @@ inline Slot* lock_slot(Context& context, unsigned long long stream_id) {
     if (lock_if_owned(context.slots[i], stream_id)) found = &context.slots[i];
   }
   if (found == nullptr) found = adopt_slot(context, stream_id);
-  if (found != nullptr) thread = {found, &context, found};
+  if (found != nullptr) thread = {&context, found, &context, found};
   return found;
 }
 
 /// Marks the end of the call's work on `stream`, and lets the next call in.
 inline cudaError_t unlock_slot(Slot& slot, cudaStream_t stream) {
-  const cudaError_t status = claim(cudaEventRecord(slot.last_use, stream));
+  const cudaError_t status = claim(driver().record_event(slot.last_use, stream));
   slot.last_use_known = status == cudaSuccess;
   thread_state().held_slot = nullptr;
   slot.mutex.unlock();
@@ -108,8 +115,7 @@ inline cudaError_t empty_idle_slots(Context& context, std::size_t keep_bytes) {
 inline bool grow_kept(Context& context, Buffer* buffer, std::size_t bytes, cudaStream_t stream) {
   const std::size_t budget = slot_budget(context);
   if (bytes > budget) return false;
-  std::size_t rounded = 4096;
-  while (rounded < bytes) rounded *= 2;
+  const std::size_t rounded = rounded_for_keeping(bytes);
   if (rounded > budget) return false;
 
   const RelaxedCapture relaxed;

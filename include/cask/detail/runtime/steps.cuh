@@ -1,156 +1,174 @@
-// A call of several launches and buffers, written once as straight code and run twice: first to size its scratch, with
-// null pointers and no launches, and then for real.
+// The one protocol of the host. An engine is a step: a function of `Steps&` that takes scratch and launches kernels, as
+// straight code, and that may call any other step. A call runs its steps twice: first to size its scratch, with null
+// pointers and no launches, and then for real.
 #pragma once
 
 #include <cask/detail/runtime/launch.cuh>
-#include <cask/detail/runtime/two_phase.hpp>
-#include <cask/detail/simt/state.cuh>
+#include <cask/detail/runtime/thresholds.hpp>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-class Steps {
+/// An engine, and the largest count for which it is chosen.
+template <class Enqueue>
+struct Band {
+  Index largest;
+  Enqueue enqueue;  // takes the count
+};
+
+template <class Enqueue>
+Band<Enqueue> up_to(Index largest, Enqueue enqueue) {
+  return {largest, enqueue};
+}
+template <class Enqueue>
+Band<Enqueue> beyond(Enqueue enqueue) {
+  return {largest_index, enqueue};
+}
+
+/// The scratch of one run of the steps.
+class ScratchLedger {
  public:
-  template <class Body>
-  static cudaError_t run(Invocation& call, Body body) {
-    if (!call.ok()) return call.finish();
-    Steps sizing(call, false);
-    body(sizing);
-    if (call.begin({sizing.needs_control_ ? sizeof(Control) : 0, sizing.most_bytes_})) {
-      Steps real(call, true);
-      real.most_bytes_ = sizing.most_bytes_;
-      body(real);
-    }
-    return call.finish();
-  }
-
-  /// A measured workspace has to serve any pointers and any smaller count. One that is given is held to the same
-  /// size, so that a refusal names the number that measuring gives.
-  [[nodiscard]] bool measuring() const { return !live_ && (call_.measuring() || call_.has_workspace()); }
-
   template <class T>
-  T* take(Index count) {
-    const std::size_t start = bytes_;
-    bytes_ = smaller(start + align_scratch(bytes_of<T>(count)), std::size_t{1} << 60);
-    if (live_ && bytes_ > most_bytes_) call_.check(cudaErrorUnknown);  // a bug: the two runs differ
-    most_bytes_ = larger(most_bytes_, bytes_);
-    return live_ && count > 0 ? reinterpret_cast<T*>(static_cast<char*>(call_.scratch().data) + start) : nullptr;
+  CASK_HOST_DEVICE T* take(Index count) {
+    const std::size_t start = taken_;
+    taken_ = smaller(start + align_scratch(bytes_of<T>(count)), std::size_t{1} << 60);
+    needed_.data = larger(needed_.data, taken_);
+    return count > 0 && is_live() ? reinterpret_cast<T*>(static_cast<char*>(scratch_->data) + start) : nullptr;
   }
 
-  /// The steps after `body` may use the scratch that it takes.
-  template <class Body>
-  void briefly(Body body) {
-    const std::size_t start = bytes_;
-    body();
-    bytes_ = start;
+  /// At least `bytes` of the state that lives from call to call. All steps get the same, and each leaves it fit for the
+  /// next.
+  CASK_HOST_DEVICE Buffer state(std::size_t bytes) {
+    needed_.state = larger(needed_.state, bytes);
+    return is_live() ? scratch_->state : Buffer{};
+  }
+  CASK_HOST_DEVICE Control* control() { return static_cast<Control*>(state(sizeof(Control)).pointer); }
+
+  [[nodiscard]] CASK_HOST_DEVICE const ScratchSize& needed() const { return needed_; }
+
+  /// Ends the first run.
+  CASK_HOST_DEVICE void go_live(const Scratch& scratch) {
+    scratch_ = &scratch;
+    given_ = needed_;
+    taken_ = 0;
   }
 
-  /// While measuring, makes room for what `body` takes in place of what comes next.
-  template <class Body>
-  void measure_alternative(Body body) {
-    if (measuring()) briefly(body);
+  /// True only after a bug: the second run took more than the first, and launched nothing from there on.
+  [[nodiscard]] CASK_HOST_DEVICE bool overran() const {
+    return scratch_ != nullptr && (needed_.data > given_.data || needed_.state > given_.state);
   }
 
-  /// Runs a function in CUB's style.
-  template <class Function>
-  void two_phase(Function function) {
-    std::size_t bytes = ask_bytes(call_, function);
-    void* const temp = take<char>(static_cast<Index>(bytes));
-    if (live_ && call_.ok()) call_.check(claim(function(temp, bytes)));
-  }
+ protected:
+  [[nodiscard]] CASK_HOST_DEVICE bool is_live() const { return scratch_ != nullptr && !overran(); }
 
-  [[nodiscard]] cudaStream_t stream() const { return call_.stream(); }
-
-  Control* control() {
-    needs_control_ = true;
-    return static_cast<Control*>(call_.scratch().state.pointer);
-  }
-
-  template <class Kernel>
-  void launch(const Kernel& kernel, Index blocks, std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
-    if (live_ && blocks > 0) detail::launch(call_, kernel, blocks, shared_bytes);
-  }
-
-  /// For a kernel whose blocks loop over the work: launches as many as the device holds, or fewer.
-  template <class Kernel>
-  void launch_resident(const Kernel& kernel, Index most_blocks,
-                       std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
-    if (live_ && most_blocks > 0) launch(kernel, smaller(most_blocks, full_grid<Kernel>(call_)), shared_bytes);
-  }
-
-  [[nodiscard]] const DeviceFacts& device() const { return device_; }
-
-  template <class... Kernels>
-  [[nodiscard]] bool fit() const {
-    return ((sizeof(typename Kernels::Shared) <= static_cast<std::size_t>(device_.shared_bytes_per_block)) && ...);
-  }
+  const Scratch* scratch_ = nullptr;
+  std::size_t taken_ = 0;
 
  private:
-  Steps(Invocation& call, bool live) : call_(call), live_(live) {
+  ScratchSize needed_, given_;
+};
+
+class Steps : public ScratchLedger {
+ public:
+  explicit Steps(Invocation& call) : call_(call) {
     Context* current = nullptr;
     if (!call.measuring()) {
       device_ = call.context().device;
     } else if (current_context(&current) == cudaSuccess) {
       device_ = current->device;
+    } else {  // the least of any GPU
+      device_.multiprocessors = 1;
+      device_.shared_bytes_per_block = 64 << 10;
     }
+    const char* const bad_entry = threshold_tables().bad_entry;
+    if (*bad_entry != '\0')
+      call.refuse("CASK_TUNING has the bad entry \"%s\"; `make tune` prints a good setting", bad_entry);
   }
 
+  [[nodiscard]] const DeviceFacts& device() const { return device_; }
+  [[nodiscard]] const Thresholds& thresholds() const { return threshold_tables().of(device_); }
+
+  [[nodiscard]] bool invariant() const { return call_.invariant(); }
+
+  /// Whether the device has the shared memory for each of these.
+  template <class... Kernels>
+  [[nodiscard]] bool fit() const {
+    return ((sizeof(typename Kernels::Shared) <= static_cast<std::size_t>(device_.shared_bytes_per_block)) && ...);
+  }
+
+  /// A measured workspace has to serve any pointers and any smaller count. One that is given is held to the same
+  /// size, so that a refusal names the number that measuring gives.
+  [[nodiscard]] bool measuring() const { return scratch_ == nullptr && has_workspace(); }
+
+  /// Whether the call is given a workspace, or measures one.
+  [[nodiscard]] bool has_workspace() const { return call_.measuring() || call_.has_workspace(); }
+
+  /// Enqueues the first band that reaches `n`. Measuring also makes room for each band before it, at its largest count.
+  template <class... Enqueue>
+  void choose(const Extent& n, const Band<Enqueue>&... bands) {
+    Index covered = 0;
+    const auto is_chosen = [&](const auto& band) {
+      if (band.largest <= covered) return false;
+      covered = band.largest;
+      const bool reaches = n.capacity <= band.largest;
+      if (!reaches && !measuring()) return false;
+      const std::size_t before = taken_;
+      band.enqueue(Extent{smaller(n.capacity, band.largest), n.on_device, n.device_bytes, n.device_signed});
+      if (measuring()) most_taken_ = larger(most_taken_, taken_);
+      if (!reaches) taken_ = before;
+      return reaches;
+    };
+    const std::size_t outer = std::exchange(most_taken_, 0);
+    static_cast<void>((is_chosen(bands) || ...));
+    taken_ = larger(taken_, most_taken_);  // later steps come on top of whichever band a smaller count gets
+    most_taken_ = outer;
+  }
+
+  /// For a captured call, a word that is its own from one replay to the next, with any value; else null.
+  unsigned* replay_seed() {
+    unsigned* const in_scratch = take<unsigned>(1);
+    if (!is_live() || !call_.capturing()) return nullptr;
+    return scratch_->seed != nullptr ? scratch_->seed : in_scratch;
+  }
+
+  /// `shared_bytes` may leave out the end of the kernel's `Shared`.
+  template <class Kernel>
+  void launch(const Kernel& kernel, Index blocks, std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
+    if (is_live() && launches_ && blocks > 0) detail::launch(call_, kernel, blocks, shared_bytes);
+  }
+
+  /// For a kernel whose blocks loop over `load`, by its member `shifts`.
+  template <class Kernel>
+  void launch_in_shifts(Kernel kernel, const Load& load, std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
+    if (!is_live() || !launches_ || load.units == 0) return;
+    const Index blocks_each = kernel_facts<Kernel>(call_).blocks_per_multiprocessor;
+    const Grid grid = grid_for(load, blocks_each * device_.multiprocessors, device_.multiprocessors);
+    kernel.shifts = grid.shifts;
+    launch(kernel, grid.blocks, shared_bytes);
+  }
+
+ protected:
+  bool launches_ = true;
+
+ private:
   Invocation& call_;
-  bool live_;
-  DeviceFacts device_{0, 1, 64 << 10};  // the least of any GPU, for measuring without one
-  bool needs_control_ = false;
-  std::size_t bytes_ = 0, most_bytes_ = 0;
+  DeviceFacts device_;
+  std::size_t most_taken_ = 0;  // by any band of the present choice
 };
 
-/// Calls `body(i)` for each i below a count, in any order.
-template <class Body>
-struct EachKernel {
-  static constexpr int threads = 256, blocks_per_multiprocessor = 6;
-  using Shared = None;
-
-  Body body;
-  Extent count;
-  Index scale;  // of the count
-
-  CASK_DEVICE void operator()(Shared&) const {
-    const Index n = read_count(count) * scale;
-    for (Index i = Index{blockIdx.x} * threads + thread_index(); i < n; i += Index{gridDim.x} * threads) body(i);
+/// Runs `body(steps)` for a call whose arguments are checked, and ends the call.
+CASK_EITHER_SIDE
+template <class StepsType = Steps, class Call, class Body>
+CASK_HOST_DEVICE cudaError_t run_steps(Call& call, const Body& body) {
+  if (!call.ok()) return call.finish();
+  StepsType steps(call);
+  body(steps);
+  if (call.begin(steps.needed())) {
+    steps.go_live(call.scratch());
+    body(steps);
+    if (steps.overran()) call.check(cudaErrorUnknown);
   }
-};
-
-template <class Body>
-void for_each(Steps& steps, const Extent& count, const Body& body, Index scale = 1) {
-  using Kernel = EachKernel<Body>;
-  steps.launch(Kernel{body, count, scale},
-               smaller<Index>(divide_up<Index>(count.capacity * scale, Kernel::threads), 1 << 16));
-}
-
-template <class In, class Out>
-struct CopyItem {
-  In in;
-  Out out;
-
-  CASK_DEVICE void operator()(Index i) const { write(out, i, read(in, i)); }
-};
-
-template <class In>
-item_t<In>* scratch_copy(Steps& steps, const In& in, const Extent& count, Index scale = 1) {
-  auto* const copy = steps.take<item_t<In>>(count.capacity * scale);
-  for_each(steps, count, CopyItem<In, item_t<In>*>{in, copy}, scale);
-  return copy;
-}
-
-template <class T>
-struct ZeroItem {
-  T* items;
-
-  CASK_DEVICE void operator()(Index i) const { items[i] = 0; }
-};
-
-/// A kernel and not a memset, so that the launch after it can start early.
-template <class T>
-void clear(Steps& steps, T* items, Index count) {
-  for_each(steps, Extent{count}, ZeroItem<T>{items});
+  return call.finish();
 }
 
 }  // namespace CASK_BUILD

@@ -19,7 +19,7 @@ struct Block {
     if constexpr (!WholeWarps) {
       return join_warps<false>(monoid, through(monoid, value, lanes()), totals).total;
     } else {
-      return join_warps<false>(monoid, warp_reduce(monoid, value, lane()), totals).total;
+      return join_warps<false>(monoid, detail::warp_reduce(monoid, value, lane()), totals).total;
     }
   }
 
@@ -31,7 +31,7 @@ struct Block {
     if constexpr (!Inclusive && is_integer_sum<Monoid, Value>) {
       own = static_cast<Value>(static_cast<Word>(in_warp) - static_cast<Word>(value));
     } else if constexpr (!Inclusive) {
-      own = shuffle_up(in_warp, 1, mask());
+      own = detail::shuffle_up(in_warp, 1, mask());
     }
     const Scanned<Value> earlier = join_warps<true>(monoid, in_warp, totals);
     const bool has_own = Inclusive || is_integer_sum<Monoid, Value> || lane() > 0;
@@ -55,12 +55,12 @@ struct Block {
   template <class Monoid, class Value>
   CASK_DEVICE Value through(const Monoid& monoid, Value value, int count) const {
     if constexpr (WholeWarps) {
-      return scan_through(monoid, value, lane(), count);
+      return detail::scan_through(monoid, value, lane(), count);
     } else {
       // Unrolled, it would take registers from the usual case.
       CASK_NO_UNROLL
       for (int distance = 1; distance < count; distance *= 2) {
-        const Value earlier = shuffle_up(value, distance, mask());
+        const Value earlier = detail::shuffle_up(value, distance, mask());
         if (lane() >= distance && lane() < count) value = monoid(earlier, value);
       }
       return value;
@@ -77,7 +77,8 @@ struct Block {
       __syncthreads();
       const Value seen = lane() < warps() ? totals[lane()] : Value{0};
       __syncthreads();
-      return {Scans ? warp_reduce(monoid, lane() < warp() ? seen : Value{0}) : seen, warp_reduce(monoid, seen)};
+      return {Scans ? detail::warp_reduce(monoid, lane() < warp() ? seen : Value{0}) : seen,
+              detail::warp_reduce(monoid, seen)};
     } else {
       return join_in_first_warp(monoid, warp_total, totals);
     }
@@ -91,7 +92,7 @@ struct Block {
     if (lane() == lanes() - 1 && warp() > 0) totals[warp()] = warp_total;
     __syncthreads();
     if (warp() == 0) {
-      Value value = shuffle_from(warp_total, lanes() - 1, mask());
+      Value value = detail::shuffle_from(warp_total, lanes() - 1, mask());
       if (lane() > 0 && lane() < warps()) value = totals[lane()];
       value = through(monoid, value, warps());
       __syncwarp(mask());
@@ -112,7 +113,30 @@ CASK_DEVICE Value block_reduce(const Monoid& monoid, const Value& value, Value* 
 template <int Warps, class Monoid, class Value>
 CASK_DEVICE Scanned<Value> block_scan(const Monoid& monoid, const Value& value, Value* totals) {
   const Scanned<Value> own = Block<true>{threadIdx.x, Warps * warp_size}.scan<false>(monoid, value, totals);
-  return {either(thread_index() == 0, Monoid::identity(), own.before), own.total};
+  return {detail::either(thread_index() == 0, Monoid::identity(), own.before), own.total};
+}
+
+/// Replaces `Each` counters for each thread by their exclusive sums, and returns the total. Ends with a barrier.
+template <int Threads, int Each>
+CASK_DEVICE unsigned scan_counters(unsigned* counters, unsigned* warp_totals) {
+  struct alignas(Each % 4 == 0 ? 16 : 4) Row {
+    unsigned counts[Each];
+  };
+  Row& place = reinterpret_cast<Row*>(counters)[thread_index()];
+  Row row = place;
+  unsigned sum = 0;
+  CASK_UNROLL
+  for (int i = 0; i < Each; ++i) {
+    sum += row.counts[i];
+    row.counts[i] = sum - row.counts[i];
+  }
+  const Scanned<unsigned> threads = detail::block_scan<Threads / warp_size>(Addition<unsigned>{}, sum, warp_totals);
+  CASK_UNROLL
+  for (int i = 0; i < Each; ++i) row.counts[i] += threads.before;
+  place = row;
+  if (thread_index() == 0) counters[Threads * Each] = threads.total;
+  __syncthreads();
+  return threads.total;
 }
 
 // For one value from each warp, with one barrier. `Warps` is a power of two, and another barrier must pass before
@@ -122,15 +146,15 @@ template <int Warps, class Monoid, class Value>
 CASK_DEVICE Value reduce_warp_totals(const Monoid& monoid, const Value& warp_total, Value* totals) {
   if (lane_index() == 0) totals[warp_index()] = warp_total;
   __syncthreads();
-  return warp_reduce<Warps>(monoid, totals[lane_index() % Warps]);
+  return detail::warp_reduce<Warps>(monoid, totals[lane_index() % Warps]);
 }
 
 template <int Warps, class Monoid, class Value>
 CASK_DEVICE Scanned<Value> scan_warp_totals(const Monoid& monoid, const Value& warp_total, Value* totals) {
   if (lane_index() == 0) totals[warp_index()] = warp_total;
   __syncthreads();
-  const Scanned<Value> warps = warp_scan<Warps>(monoid, totals[lane_index() % Warps]);
-  return {shuffle_from(warps.before, warp_index()), warps.total};
+  const Scanned<Value> warps = detail::warp_scan<Warps>(monoid, totals[lane_index() % Warps]);
+  return {detail::shuffle_from(warps.before, warp_index()), warps.total};
 }
 
 }  // namespace CASK_BUILD

@@ -87,7 +87,7 @@ class Fragment {
   CASK_DEVICE void load(const In& in, const Chunk& chunk) {
     if (vectorizes(in, chunk)) return load_vectors<Hint>(in, chunk);
     if (chunk.end == chunk.begin) {
-      memset(words_, 0, sizeof words_);
+      ::memset(words_, 0, sizeof words_);
       return;
     }
     load_singly(in, chunk);
@@ -101,7 +101,8 @@ class Fragment {
       Array<T, Chunk::width> items;
       CASK_UNROLL
       for (int i = 0; i < Chunk::width; ++i) {
-        items[i] = chunk.holds(Chunk::place(row, i)) ? read(in, first + (row * Chunk::row_items + i)) : blank<T>();
+        items.set(
+            i, chunk.holds(Chunk::place(row, i)) ? detail::read(in, first + (row * Chunk::row_items + i)) : blank<T>());
       }
       set_row(row, items);
     }
@@ -129,7 +130,7 @@ class Fragment {
     if (row * Chunk::row_items >= chunk.end) return;
     CASK_UNROLL
     for (int i = 0; i < Chunk::width; ++i) {
-      if (chunk.holds(Chunk::place(row, i))) write(out, first + i, (*this)(row, i));
+      if (chunk.holds(Chunk::place(row, i))) detail::write(out, first + i, (*this)(row, i));
     }
   }
 
@@ -137,15 +138,15 @@ class Fragment {
     constexpr int bytes = sizeof(T);
     if constexpr (shares_words) {
       const unsigned bits = words_[row][i * bytes / 4] >> (i * bytes % 4 * 8);
-      return from_bytes<T>(&bits);
+      return detail::from_bytes<T>(&bits);
     } else {
-      return from_bytes<T>(reinterpret_cast<const char*>(words_[row]) + i * bytes);
+      return detail::from_bytes<T>(reinterpret_cast<const char*>(words_[row]) + i * bytes);
     }
   }
 
   CASK_DEVICE void set_row(int row, const Array<T, Chunk::width>& items) {
     words_[row][row_words - 1] = 0;
-    memcpy(words_[row], items.items, row_bytes);
+    ::memcpy(words_[row], items.items, row_bytes);
   }
 
   /// Call between two passes over the items: small ones then wait in their words, not in a register each.
@@ -182,10 +183,19 @@ class Fragment {
   unsigned words_[Chunk::rows][row_words];
 };
 
-/// What a whole warp should use to reach the items in a span. An iterator that has to search for its items overloads
-/// it.
-template <class Iterator>
-CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
+/// The base of arrays whose segments lie apart. They are reached through their member `from(segment)`.
+struct Scattered {};
+
+template <class Items>
+constexpr bool is_scattered = std::is_base_of_v<Scattered, Items>;
+
+/// What a thread should use to reach items, at rising indices, none of which lies before `segment`.
+template <class Items, std::enable_if_t<is_scattered<Items>, int> = 0>
+CASK_DEVICE auto from_segment(const Items& items, Index segment) -> decltype(items.from(segment)) {
+  return items.from(segment);
+}
+template <class Items, std::enable_if_t<!is_scattered<Items>, int> = 0>
+CASK_DEVICE const Items& from_segment(const Items& items, Index) {
   return items;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels pass their own members
 }
 
@@ -193,7 +203,8 @@ CASK_DEVICE const Iterator& narrowed(const Iterator& items, Span) {
 template <class In>
 CASK_DEVICE void prefetch_items([[maybe_unused]] const In& in, [[maybe_unused]] Index first,
                                 [[maybe_unused]] int items) {
-  if constexpr (std::is_pointer_v<In>) prefetch(const_cast<const item_t<In>*>(in) + first, items * sizeof(item_t<In>));
+  if constexpr (std::is_pointer_v<In>)
+    detail::prefetch(const_cast<const item_t<In>*>(in) + first, items * sizeof(item_t<In>));
 }
 
 }  // namespace CASK_BUILD

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <cask/detail/abi/control.hpp>
 
-#include <cask/detail/traits.hpp>
+#include <cask/detail/base/traits.hpp>
 
 #if defined(__CUDA_ARCH__)
 #define CASK_ARCH __CUDA_ARCH__
@@ -12,13 +13,15 @@
 #endif
 
 namespace cask::detail {
+
+#if defined(__CUDACC__)
+extern __shared__ __align__(256) unsigned char shared_memory[];
+#endif
+
 inline namespace CASK_BUILD {
 
 constexpr int warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffffU;
-
-/// The unit in which blocks talk to each other.
-using Word = unsigned long long;
 
 CASK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 CASK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
@@ -29,10 +32,14 @@ CASK_HOST_DEVICE constexpr int resident_blocks(int threads, int wanted) {
   return smaller(wanted, (CASK_ARCH >= 800 ? 1536 : 1024) / threads);
 }
 
+/// The threads of a block that runs the caller's code. A function that is linked in may use 255 registers.
+constexpr int with_callers_code(int wanted_threads) {
+  return CASK_RELOCATABLE ? smaller(wanted_threads, 256) : wanted_threads;
+}
+
 CASK_DEVICE void* block_shared_memory() {
 #if defined(__CUDACC__)
-  extern __shared__ __align__(128) unsigned char cask_shared_memory[];
-  return cask_shared_memory;
+  return shared_memory;
 #else
   return dynamic_shared_memory();  // the simulator's
 #endif
@@ -55,7 +62,7 @@ CASK_DEVICE T& static_shared() {
 CASK_DEVICE void await_previous_kernel() {
 #if CASK_ARCH >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+
 #endif
 }
 
@@ -87,6 +94,17 @@ CASK_DEVICE void store_relaxed(Word* address, Word word) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(address)), "l"(word) : "memory");
 #else
   atomicExch(address, word);
+#endif
+}
+
+CASK_DEVICE void store_relaxed_pair(Word* address, Word first, Word second) {
+#if CASK_ARCH >= 700
+  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(address)), "l"(first),
+               "l"(second)
+               : "memory");
+#else
+  store_relaxed(address, first);
+  store_relaxed(address + 1, second);
 #endif
 }
 
@@ -124,6 +142,10 @@ struct alignas(16) Sixteen {
   unsigned words[4];
 };
 
+/// Whether copy_to_shared needs no register for a `T`, on the GPUs that can do that.
+template <class T>
+constexpr bool copies_directly = sizeof(T) == alignof(T) && (sizeof(T) == 4 || sizeof(T) == 8);
+
 /// Starts to copy one item from device memory to shared memory. The thread must then call await_copies().
 template <class T>
 CASK_DEVICE void copy_to_shared(T* to, const T* from) {
@@ -131,7 +153,7 @@ CASK_DEVICE void copy_to_shared(T* to, const T* from) {
   if constexpr (std::is_same_v<T, Sixteen>) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
                  "l"(__cvta_generic_to_global(from)));
-  } else if constexpr (sizeof(T) == alignof(T) && (sizeof(T) == 4 || sizeof(T) == 8)) {
+  } else if constexpr (copies_directly<T>) {
     const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(__cvta_generic_to_global(from)),
                  "n"(sizeof(T)));
@@ -172,14 +194,23 @@ template <int Bytes, Reuse Hint>
 CASK_DEVICE void load_words(const void* address, unsigned* words) {
 #if CASK_ARCH > 0
   using Vector = std::conditional_t<Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, unsigned>>;
-  const auto* source = static_cast<const Vector*>(address);
-  const Vector vector = Hint == Reuse::none ? __ldcs(source) : *source;
-  memcpy(words, &vector, Bytes);
+  if constexpr (Hint == Reuse::likely) {
+    const Vector vector = *static_cast<const Vector*>(address);
+    ::memcpy(words, &vector, Bytes);
+  } else if constexpr (Bytes == 16) {
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "l"(address));
+  } else if constexpr (Bytes == 8) {
+    asm volatile("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(words[0]), "=r"(words[1]) : "l"(address));
+  } else {
+    asm volatile("ld.global.cs.u32 %0, [%1];" : "=r"(words[0]) : "l"(address));
+  }
 #else
   struct alignas(Bytes) Vector {  // so that the sanitizer sees a misaligned access
     unsigned char bytes[Bytes];
   };
-  memcpy(words, static_cast<const Vector*>(address)->bytes, Bytes);
+  ::memcpy(words, static_cast<const Vector*>(address)->bytes, Bytes);
 #endif
 }
 
@@ -187,17 +218,22 @@ template <int Bytes, Reuse Hint>
 CASK_DEVICE void store_words(void* address, const unsigned* words) {
 #if CASK_ARCH > 0
   using Vector = std::conditional_t<Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, unsigned>>;
-  const auto vector = from_bytes<Vector>(words);
-  if constexpr (Hint == Reuse::none) {
-    __stcs(static_cast<Vector*>(address), vector);
+  if constexpr (Hint == Reuse::likely) {
+    *static_cast<Vector*>(address) = detail::from_bytes<Vector>(words);
+  } else if constexpr (Bytes == 16) {
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(words[0]), "r"(words[1]),
+                 "r"(words[2]), "r"(words[3])
+                 : "memory");
+  } else if constexpr (Bytes == 8) {
+    asm volatile("st.global.cs.v2.u32 [%0], {%1, %2};" ::"l"(address), "r"(words[0]), "r"(words[1]) : "memory");
   } else {
-    *static_cast<Vector*>(address) = vector;
+    asm volatile("st.global.cs.u32 [%0], %1;" ::"l"(address), "r"(words[0]) : "memory");
   }
 #else
   struct alignas(Bytes) Vector {
     unsigned char bytes[Bytes];
   };
-  memcpy(static_cast<Vector*>(address)->bytes, words, Bytes);
+  ::memcpy(static_cast<Vector*>(address)->bytes, words, Bytes);
 #endif
 }
 
@@ -212,7 +248,7 @@ CASK_DEVICE Word load_sized(const void* address, int bytes) {
       : "+l"(bits)
       : "l"(address), "r"(bytes));
 #else
-  memcpy(&bits, address, bytes);
+  ::memcpy(&bits, address, bytes);
 #endif
   return bits;
 }
@@ -228,9 +264,16 @@ CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
 template <class T>
 CASK_DEVICE T* in_device_memory(T* pointer) {
 #if CASK_ARCH > 0
-  __builtin_assume(__isGlobal(pointer));
-#endif
+  if constexpr (!std::is_integral_v<T>) {  // on a pointer to a struct, the faster form below can crash nvcc 13.0
+    return static_cast<T*>(__cvta_global_to_generic(__cvta_generic_to_global(pointer)));
+  } else {
+    const bool is_global = __isGlobal(pointer) != 0;  // named, or clang takes the call for a side effect
+    __builtin_assume(is_global);
+    return pointer;
+  }
+#else
   return pointer;
+#endif
 }
 
 /// A number that nobody can foresee.
@@ -246,6 +289,14 @@ CASK_DEVICE unsigned noise() {
 CASK_DEVICE double rounded_product(double a, double b) {
 #if CASK_ARCH > 0
   return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
+CASK_DEVICE float rounded_product(float a, float b) {
+#if CASK_ARCH > 0
+  return __fmul_rn(a, b);
 #else
   return a * b;
 #endif
@@ -298,11 +349,55 @@ CASK_DEVICE T add_from_below(T value, int distance, [[maybe_unused]] int lane) {
                  : "+r"(bits)
                  : "r"(distance));
   }
-  return from_bytes<T>(&bits);
+  return detail::from_bytes<T>(&bits);
 #else
   const unsigned below = __shfl_up_sync(all_lanes, bits, distance);
   if (lane < distance) return value;
-  return std::is_integral_v<T> ? static_cast<T>(below + bits) : from_bytes<T>(&below) + value;
+  return std::is_integral_v<T> ? static_cast<T>(below + bits) : detail::from_bytes<T>(&below) + value;
+#endif
+}
+
+// With --use_fast_math or -ftz, C++'s comparisons and conversions take denormal floats for 0. These never do.
+
+CASK_DEVICE bool are_equal(float a, float b) {
+#if CASK_ARCH > 0
+  unsigned equal;
+  asm("{ .reg .pred p; setp.eq.f32 p, %1, %2; selp.u32 %0, 1, 0, p; }" : "=r"(equal) : "f"(a), "f"(b));
+  return equal != 0;
+#else
+  return a == b;
+#endif
+}
+
+CASK_DEVICE bool is_at_most(double a, double b) { return a <= b; }
+
+CASK_DEVICE bool is_at_most(float a, float b) {
+#if CASK_ARCH > 0
+  unsigned at_most;
+  asm("{ .reg .pred p; setp.le.f32 p, %1, %2; selp.u32 %0, 1, 0, p; }" : "=r"(at_most) : "f"(a), "f"(b));
+  return at_most != 0;
+#else
+  return a <= b;
+#endif
+}
+
+CASK_DEVICE double resize_float(float narrow) {
+#if CASK_ARCH > 0
+  double wide;
+  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(narrow));
+  return wide;
+#else
+  return narrow;
+#endif
+}
+
+CASK_DEVICE float resize_float(double wide) {
+#if CASK_ARCH > 0
+  float narrow;
+  asm("cvt.rn.f32.f64 %0, %1;" : "=f"(narrow) : "d"(wide));
+  return narrow;
+#else
+  return static_cast<float>(wide);
 #endif
 }
 

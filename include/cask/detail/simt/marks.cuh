@@ -29,7 +29,7 @@ class Marks {
 template <class Chunk, class Test>
 CASK_DEVICE Marks<Chunk> mark_where(const Chunk& chunk, Test test) {
   Marks<Chunk> marks;
-  with_bounds(chunk, [&](auto held) {
+  detail::with_bounds(chunk, [&](auto held) {
     CASK_UNROLL
     for (int row = 0; row < Chunk::rows; ++row) {
       CASK_UNROLL
@@ -40,20 +40,24 @@ CASK_DEVICE Marks<Chunk> mark_where(const Chunk& chunk, Test test) {
 }
 
 /// Marks each key that differs from the one before it, and the first of all. `own` holds the chunk's part of `keys`.
-template <class Keys, class Key, class Chunk>
-CASK_DEVICE Marks<Chunk> mark_changes(const Keys& keys, const Fragment<Key, Chunk>& own, const Chunk& chunk) {
-  Key carried = chunk.origin > 0 && chunk.end > 0 ? read(keys, chunk.origin - 1) : blank<Key>();
-  Array<Key, Chunk::rows> before;
+template <class Keys, class Key, class Chunk, class Equal>
+CASK_DEVICE Marks<Chunk> mark_changes(const Keys& keys, const Fragment<Key, Chunk>& own, const Chunk& chunk,
+                                      Equal equal) {
+  using Held = held_t<Key>;
+  Held carried =
+      chunk.origin > 0 && chunk.end > 0 ? detail::recast<Held>(detail::read(keys, chunk.origin - 1)) : blank<Held>();
+  Array<Held, Chunk::rows> before;
   CASK_UNROLL
   for (int row = 0; row < Chunk::rows; ++row) {
-    const Key last = own(row, Chunk::width - 1);
-    before[row] = shuffle_from(either(lane_index() == warp_size - 1, carried, last), (lane_index() + 31) % warp_size);
+    const Held last = detail::recast<Held>(own(row, Chunk::width - 1));
+    before[row] = detail::shuffle_from(detail::either(lane_index() == warp_size - 1, carried, last),
+                                       (lane_index() + 31) % warp_size);
     carried = last;
   }
-  return mark_where(chunk, [&](int row, int i) {
+  return detail::mark_where(chunk, [&](int row, int i) {
     if (row == 0 && i == 0 && chunk.origin == 0 && lane_index() == 0) return true;
-    const Key previous = i == 0 ? Key(before[row]) : own(row, i - 1);
-    return !static_cast<bool>(convert<widened_t<Key>>(previous) == convert<widened_t<Key>>(own(row, i)));
+    Key earlier = i == 0 ? detail::recast<Key>(before[row]) : own(row, i - 1), later = own(row, i);
+    return !static_cast<bool>(equal(earlier, later));
   });
 }
 
@@ -72,7 +76,7 @@ CASK_DEVICE int visit_ranks(const Marks<Chunk>& marks, Visit visit) {
     for (int field = 0; field < smaller(fields, Chunk::rows - first_row); ++field) {
       counts |= static_cast<unsigned>(__popc(marks.in_row(first_row + field))) << (field * field_bits);
     }
-    const Scanned<unsigned> scanned = warp_scan(Addition<unsigned>{}, counts);
+    const Scanned<unsigned> scanned = detail::warp_scan(Addition<unsigned>{}, counts);
     CASK_UNROLL
     for (int field = 0; field < smaller(fields, Chunk::rows - first_row); ++field) {
       int rank = total + static_cast<int>(scanned.before >> (field * field_bits) & field_mask);

@@ -1,21 +1,13 @@
-// The layout of the scratch that lives from call to call, and counts that live on the device.
+// Counts that live on the device, and the meeting of a grid's blocks.
 #pragma once
 
 #include <cask/count.hpp>
-#include <cask/detail/simt/intrinsics.cuh>
+#include <cask/detail/abi/control.hpp>
+#include <cask/detail/simt/items.cuh>
+#include <cask/sampling.hpp>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
-
-/// The start of a call's state; the look-back's tile words follow it. Every kernel sees this one layout, and none
-/// needs it cleared: the counters end each launch at 0, and tile words carry the epoch that wrote them.
-struct Control {
-  static constexpr int meetings = 96;  // that one launch may hold
-
-  alignas(128) Word ticket;  // the epoch above, the number of tickets taken below
-  unsigned grid_arrivals;    // apart, so that a caller's kernel which misuses GridReduce spoils no other call
-  alignas(128) unsigned arrivals[meetings];
-};
 
 CASK_DEVICE Index read_count(const Extent& n) {
   if (n.device_bytes == 0) return n.capacity;
@@ -26,6 +18,31 @@ CASK_DEVICE Index read_count(const Extent& n) {
   const Index count = *static_cast<const Index*>(n.on_device);
   if (count < 0) return n.device_signed ? 0 : n.capacity;
   return smaller(count, n.capacity);
+}
+
+CASK_DEVICE double read_setting(const Setting& setting, Index i) {
+  const void* const array = setting.on_device;
+  if (setting.device_bytes == 0) return setting.number;
+  if (setting.device_bytes == 8)
+    return setting.is_integer ? static_cast<double>(static_cast<const Index*>(array)[i])
+                              : static_cast<const double*>(array)[i];
+  return setting.is_integer ? static_cast<const int*>(array)[i] : resize_float(static_cast<const float*>(array)[i]);
+}
+
+/// What `read()` gives the block's first thread, by way of shared memory that is not in use yet. Threads that each read
+/// something that is changing would go different ways, and meet at barriers that do not match.
+template <class Read>
+CASK_DEVICE auto read_for_block(void* shared, Read read) {
+  using T = decltype(read());
+  if (thread_index() == 0) *static_cast<T*>(shared) = read();
+  __syncthreads();
+  const T value = *static_cast<T*>(shared);
+  __syncthreads();
+  return value;
+}
+
+CASK_DEVICE Index read_count_for_block(const Extent& n, void* shared) {
+  return n.device_bytes == 0 ? n.capacity : read_for_block(shared, [&] { return read_count(n); });
 }
 
 /// True in the one block that calls this last, which then sees what thread 0 of each other block wrote before its call.

@@ -1,0 +1,157 @@
+#include <cask/group.cuh>
+
+#include "jobs/group.hpp"
+#include "jobs/scatter.hpp"
+#include "support/tuned.hpp"
+
+namespace test {
+namespace {
+
+using scatter_jobs::scatter;
+
+const Register jobs_of_group{
+    {"Distinct_float", group_jobs::distinct<float>},
+    {"ScatterSum_float", scatter<Folded::sum, OneColumn<float>>},
+    {"ScatterSum_short_to_int", scatter<Folded::sum, OneColumn<short>, int, std::uint64_t>},
+    {"ScatterMin_double", scatter<Folded::min, OneColumn<double>>},
+    {"ScatterMax_matrix", scatter<Folded::max, RandomMatrix<int>>},
+};
+
+/// Counts each bit of the items, and so has their sum as one long integer.
+template <class T>
+T exact_sum(const std::vector<T>& items, int sign = 1) {
+  constexpr int least = -1130;
+  std::vector<Index> bits(2240);
+  for (const T item : items) {
+    int exponent = 0;
+    const auto digits = static_cast<Index>(std::ldexp(std::frexp(static_cast<double>(item), &exponent), 53));
+    for (int bit = 0; bit < 53; ++bit)
+      bits[exponent - 53 + bit - least] += (std::abs(digits) >> bit & 1) * (digits < 0 ? -sign : sign);
+  }
+  Index carry = 0;
+  for (Index& bit : bits) {
+    carry += bit;
+    bit = carry & 1;
+    carry >>= 1;
+  }
+  if (carry < 0) return -exact_sum(items, -1);
+  // The first 62 bits, of which the last also stands for all below it. Those round as the whole would.
+  Index leading = 0;
+  int last = static_cast<int>(bits.size());
+  while (last > 0 && leading < Index{1} << 61) leading = 2 * leading + bits[--last];
+  leading |= std::count(bits.begin(), bits.begin() + last, 1) != 0 ? 1 : 0;
+  return static_cast<T>(std::ldexp(static_cast<long double>(leading), last + least));
+}
+
+/// Groups of every size, with exponents from a window that may be anywhere and of any width, and with cancellation.
+template <class T>
+void expect_exact_sums() {
+  using Limits = std::numeric_limits<T>;
+  constexpr T most = Limits::max(), tiny = Limits::denorm_min(), half_unit = Limits::epsilon() / 2;
+  std::vector<std::vector<T>> groups{{},
+                                     {most, most, -most},
+                                     {most, most},
+                                     {-most, -most},
+                                     {1, half_unit},
+                                     {1, half_unit, tiny},
+                                     {1, 3 * half_unit},
+                                     {1, 3 * half_unit, -tiny},
+                                     {most, tiny, -most},
+                                     {Limits::min(), -tiny},
+                                     {-T{0}}};
+  std::mt19937_64 random(sizeof(T));
+  constexpr int lowest = Limits::min_exponent - Limits::digits, exponents = Limits::max_exponent - lowest;
+  for (int k = 0; k < 150; ++k) {
+    const auto window = static_cast<int>(1 + random() % (k % 3 == 0 ? exponents : 70)),
+               start = lowest + static_cast<int>(k % 5 == 0 ? 0 : random() % (exponents - window + 1));
+    std::vector<T>& group = groups.emplace_back();
+    for (auto left = random() % (k % 20 == 0 ? 700 : 12); left > 0; --left) {
+      const T digits = static_cast<T>(static_cast<Index>(random())) * T{0x1p-63};
+      group.push_back(!group.empty() && random() % 3 == 0
+                          ? -group[random() % group.size()]
+                          : std::ldexp(digits, start + static_cast<int>(random() % window)));
+    }
+  }
+  std::vector<T> expected;
+  expected.reserve(groups.size());
+  for (const auto& group : groups) expected.push_back(exact_sum(group));
+  constexpr T infinity = Limits::infinity(), nan = Limits::quiet_NaN();
+  groups.insert(groups.end(), {{1, infinity}, {-infinity, most, most}, {infinity, -infinity}, {2, -nan}});
+  expected.insert(expected.end(), {infinity, -infinity, nan, nan});
+
+  std::vector<std::pair<int, T>> pairs;
+  for (std::size_t id = 0; id < groups.size(); ++id) {
+    for (const T item : groups[id]) pairs.emplace_back(id, item);
+  }
+  // All tallies in shared memory or most in a cache, and then sorted.
+  for (const auto& [setting, outputs] :
+       {std::pair("free_tally_words=4000000", groups.size()), std::pair("free_tally_words=4000000", std::size_t{3000}),
+        std::pair("free_tally_words=0", std::size_t{3000})}) {
+    const Tuned tuned(setting);
+    std::shuffle(pairs.begin(), pairs.end(), random);
+    std::vector<int> ids;
+    std::vector<T> items;
+    for (const auto& [id, item] : pairs) {
+      ids.push_back(id);
+      items.push_back(item);
+    }
+    const DeviceArray<T> in(items), out(outputs);
+    const DeviceArray<int> by(ids);
+    ASSERT_OK(cask::ScatterSum(static_cast<const T*>(in.get()), static_cast<const int*>(by.get()), out.get(),
+                               items.size(), outputs));
+    const std::vector<T> found = out.read();
+    for (std::size_t id = 0; id < expected.size(); ++id) {
+      EXPECT_TRUE(std::isnan(expected[id])
+                      ? std::isnan(found[id])
+                      : found[id] == expected[id] && std::signbit(found[id]) == std::signbit(expected[id]))
+          << setting << ", " << outputs << " outputs, id " << id << ": " << found[id] << " for " << expected[id];
+    }
+  }
+}
+
+TEST(ScatterSum, FloatsAreExactInAnyOrder) { expect_exact_sums<float>(); }
+TEST(ScatterSum, DoublesAreExactInAnyOrder) { expect_exact_sums<double>(); }
+
+TEST(Scatter, ExtremesKnowNanZerosAndTheOutputsLimits) {
+  const DeviceArray<float> items{1, -NAN, 0.0F, -0.0F, -INFINITY}, out(4);
+  const DeviceArray<int> ids{0, 0, 1, 1, 2};
+  ASSERT_OK(cask::ScatterMin(items.get(), ids.get(), out.get(), 5, 4));
+  EXPECT_TRUE(std::isnan(out.at(0)) && std::signbit(out.at(1)) && out.at(2) == -INFINITY && out.at(3) == INFINITY);
+  ASSERT_OK(cask::ScatterMax(items.get(), ids.get(), out.get(), 5, 4));
+  EXPECT_TRUE(std::isnan(out.at(0)) && !std::signbit(out.at(1)) && out.at(2) == -INFINITY && out.at(3) == -INFINITY);
+
+  const DeviceArray<int> integers{-5, 3, -7, -2, 0};
+  const DeviceArray<short> narrow(4);
+  ASSERT_OK(cask::ScatterMax(integers.get(), ids.get(), narrow.get(), 5, 4));
+  EXPECT_EQ(narrow.read(), (std::vector<short>{3, -2, 0, -32768}));
+}
+
+// The shapes of the keys make the table direct, hashed, or too small.
+TEST(Distinct, IntegersThroughTheTable) {
+  for (const char* const setting : {"sorted_distinct_items=0", "sorted_distinct_items=0,cached_histogram_items=0"}) {
+    const Tuned tuned(setting);
+    for (int shape = 0; shape < Case::shapes; ++shape) {
+      for (const Index n : {Index{1}, Index{simulated ? 5003 : 3000017}}) {
+        const Case of{static_cast<std::uint64_t>(shape), n, shape, shape % 2 == 0, shape % 3 == 0, shape % 4 == 1};
+        const Job job(group_jobs::distinct<Index>, of);
+        ASSERT_OK(job.run({}));
+        EXPECT_TRUE(job.is_right()) << of.text();
+      }
+    }
+    if (simulated) break;  // there the table is too small for the partition
+  }
+}
+
+TEST(Distinct, ItsCountMayReplaceTheInputs) {
+  const DeviceArray<float> items{5, 2, 5, 9}, values(4);
+  const DeviceArray<int> inverse{-1, -1, -1, -1}, counts{-1, -1, -1, -1}, n{3};
+  ASSERT_OK(cask::Distinct(static_cast<const float*>(items.get()), values.get(), inverse.get(), counts.get(), n.get(),
+                           cask::DeviceCount(n.get(), 4)));
+  EXPECT_EQ(n.at(0), 2);
+  EXPECT_EQ(values.at(1), 5);
+  EXPECT_EQ(inverse.read(), (std::vector<int>{1, 0, 1, -1}));
+  EXPECT_EQ(counts.read(), (std::vector<int>{1, 2, -1, -1}));
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,178 @@
+#include <cask/segment_sort.cuh>
+#include <cask/sort.cuh>
+#include <cask/top_k.cuh>
+#include <set>
+
+#include "jobs/selection.hpp"
+#include "support/tuned.hpp"
+
+namespace test::selection_jobs {
+namespace {
+
+const Register jobs{
+    {"Kth_float", kth<float>},
+    {"SegmentKth_i64", segment_kth<ByRanges, Index>},
+    {"Quantiles_short", quantiles<short>},
+    {"SegmentQuantiles_float_strided", segment_quantiles<ByStridedRows, float>},
+    {"Sample_half", sample<__half>},
+};
+
+TEST(Selection, ManyBlocksShareALongRow) {
+  const Tuned tuned("block_select_items=4096");
+  const Job::Maker makers[] = {kth<float>, segment_kth<ByRanges, Index>, quantiles<short>,
+                               segment_sort_jobs::top_k<ByStridedRows, float>};
+  for (int shape = 0; shape < Case::shapes; ++shape) {
+    for (std::uint64_t i = 0; i < 4; ++i) {
+      const Job job(makers[i], {5 * i + shape, simulated ? 30011 : 3000017, i % 2 == 0 ? shape : 4 + shape % 2, false,
+                                shape % 3 == 0});
+      ASSERT_OK(job.run({}));
+      EXPECT_TRUE(job.is_right()) << "maker " << i;
+    }
+  }
+}
+
+#if defined(CASK_SIMULATOR)  // only there can a test foresee the sample
+TEST(Selection, ASampleThatMisleadsOnlyCostsPasses) {
+  constexpr int n = 20011;
+  for (const float sampled : {-1.0F, 1e9F}) {
+    std::vector<float> keys(n);
+    for (int i = 0; i < n; ++i) keys[i] = static_cast<float>(i * 7919 % 5003);
+    for (int i = 0; i < 512; ++i) keys[cask::detail::sample_position(i, 512, n, 0)] = sampled;
+    const DeviceArray<float> in(keys), value(1);
+    const DeviceArray<int> index(1);
+    ASSERT_OK(cask::Kth(static_cast<const float*>(in.get()), value.get(), index.get(), n, 9000));
+    EXPECT_EQ(index.at(0), sorting_indices(keys, {0, n}, std::less<>{})[9000]);
+  }
+}
+#endif
+
+TEST(TopK, AnyKOfALongArrayIsSelectedAndNotSorted) {
+  constexpr int n = simulated ? 30011 : 3000017;
+  for (const int k : {1025, 4096, 4097, 7000}) {
+    Job source([](Job&) {}, {static_cast<std::uint64_t>(k)});
+    const auto keys = hard_keys<float>(source, n, k % 3);
+    RandomOrder<float> order;
+    order.descending = true;
+    const std::vector<Index> sorting = sorting_indices(keys, {0, n}, order);
+    std::vector<int> expected(sorting.begin(), sorting.begin() + k);
+    const DeviceArray<float> in(keys), values(k);
+    const DeviceArray<int> indices(k);
+    ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, k));
+    EXPECT_TRUE(indices.read() == expected) << k;
+
+    ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, k,
+                         cask::descending.unsorted()));
+    const std::vector<int> unsorted = indices.read();
+    const std::vector<float> found = values.read();
+    EXPECT_EQ(std::multiset<int>(unsorted.begin(), unsorted.end()),
+              std::multiset<int>(expected.begin(), expected.end()))
+        << k;
+    EXPECT_EQ(cask::detail::recast<unsigned>(found.back()), cask::detail::recast<unsigned>(keys[unsorted.back()]));
+
+    std::size_t bytes = 0;
+    ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), 1 << 26, k,
+                         cask::Options().measure(&bytes)));
+    EXPECT_LT(bytes, 4U << 20);
+  }
+}
+
+TEST(Quantiles, NanSpoilsAllAndInfinitiesNone) {
+  const DeviceArray<float> in{1, infinity, 2, infinity, 1, NAN, 2, 3}, out(6);
+  const DeviceArray<double> q{0, 0.5, 0.9};
+  ASSERT_OK(cask::SegmentQuantiles(static_cast<const float*>(in.get()), out.get(), 8, cask::Rows(4), 2, q.get(), 3));
+  const std::vector<float> found = out.read();
+  EXPECT_EQ(std::vector<float>(found.begin(), found.begin() + 3), (std::vector<float>{1, infinity, infinity}));
+  EXPECT_TRUE(std::all_of(found.begin() + 3, found.end(), [](float x) { return std::isnan(x); }));
+}
+
+TEST(Selection, RefusesWhatTheHostCanSeeToBeWrong) {
+  const DeviceArray<float> array(12), out(3);
+  const DeviceArray<int> indices(3);
+  const DeviceArray<std::uint64_t> seeds(3);
+  const float* const in = array.get();
+  EXPECT_REFUSED(cask::Kth(in, out.get(), indices.get(), 12, -1), "k is -1");
+  EXPECT_REFUSED(cask::Kth(in, out.get(), indices.get(), 12, 1, cask::ascending.unsorted()), "only a top-k");
+  EXPECT_REFUSED(cask::SegmentTopK(in, out.get(), indices.get(), 12, cask::Rows(4).stride(3), 3, 1), "stride 3");
+  EXPECT_REFUSED(cask::SegmentTopK(in, out.get(), indices.get(), 12, cask::Rows(4).stride(5), 3, 1), "do not fit");
+  EXPECT_REFUSED(cask::Sample(in, indices.get(), cask::Rows(4), 3, seeds.get(), cask::Sampling().temperature(-1)),
+                 "temperature is -1");
+  EXPECT_REFUSED(cask::Sample(in, indices.get(), cask::Rows(4), 3, seeds.get(),
+                              cask::Sampling().top_p(static_cast<float*>(nullptr))),
+                 "top_p is null");
+}
+
+/// Draws from one row, with the seeds from `first_seed` on.
+std::vector<int> draws_from(const std::vector<float>& row, const cask::Sampling& sampling, int count,
+                            std::uint64_t first_seed = 0) {
+  std::vector<float> logits;
+  for (int i = 0; i < count; ++i) logits.insert(logits.end(), row.begin(), row.end());
+  std::vector<std::uint64_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first_seed);
+  const DeviceArray<float> in(logits);
+  const DeviceArray<std::uint64_t> seeds(numbers);
+  const DeviceArray<int> out(count);
+  must(cask::Sample(static_cast<const float*>(in.get()), out.get(), cask::Rows(row.size()), count, seeds.get(),
+                    sampling));
+  return out.read();
+}
+
+/// The settings applied plainly, one after another.
+std::vector<double> distribution(const std::vector<float>& row, double temperature, std::size_t k, double p, double m) {
+  std::vector<Index> order = sorting_indices(row, {0, static_cast<Index>(row.size())}, std::greater<>{});
+  if (k > 0) order.resize(k);
+  const auto weight = [&](Index i) { return std::exp((row[i] - row[order[0]]) / temperature); };
+  double total = 0, mass = 0;
+  for (const Index i : order) total += weight(i);
+  std::vector<double> shares(row.size());
+  for (const Index i : order) {
+    if (mass < p * total && weight(i) >= m) mass += shares[i] = weight(i);
+  }
+  for (double& share : shares) share /= mass;
+  return shares;
+}
+
+TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
+  std::vector<float> row(simulated ? 40 : 5003, -infinity);
+  for (std::size_t i = 0; i < 20; ++i) row[i * 263 % row.size()] = static_cast<float>(i % 7) / 3;
+  const int count = simulated ? 250 : 40000;
+  const struct {
+    double temperature;
+    std::size_t k;
+    double p, m;
+  } cases[] = {{1, 0, 1, 0}, {0.7, 0, 0.45, 0}, {2, 9, 0.93, 0}, {1, 15, 0.99, 0.4}};
+  for (const auto& [temperature, k, p, m] : cases) {
+    const std::vector<double> shares = distribution(row, temperature, k, p, m);
+    std::vector<int> counts(row.size());
+    for (const int index : draws_from(row, cask::Sampling().temperature(temperature).top_k(k).top_p(p).min_p(m), count))
+      ++counts.at(index);
+    double chi_square = 0, freedom = -1;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      EXPECT_TRUE(shares[i] > 0 || counts[i] == 0) << "index " << i << " is ruled out, with p = " << p;
+      if (shares[i] == 0) continue;
+      chi_square += std::pow(counts[i] - shares[i] * count, 2) / (shares[i] * count);
+      ++freedom;
+    }
+    EXPECT_LT(chi_square, freedom + 4 * std::sqrt(2 * freedom)) << "with p = " << p;
+  }
+}
+
+TEST(Sample, ARowGetsTheSameDrawInAnyBatch) {
+  std::vector<float> row(9001);  // an odd length, so the rows of a batch differ in alignment too
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] = std::sin(static_cast<float>(i));
+  const auto sampling = cask::Sampling().top_k(5000).top_p(0.6);
+  const std::vector<int> together = draws_from(row, sampling, 4, 70);
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(draws_from(row, sampling, 1, 70 + i)[0], together[i]);
+  EXPECT_GT(std::set<int>(together.begin(), together.end()).size(), 2U);
+}
+
+TEST(Sample, KnowsNanAndInfinities) {
+  EXPECT_EQ(draws_from({1, NAN, infinity}, {}, 1)[0], -1);
+  EXPECT_EQ(draws_from({-infinity, -infinity}, {}, 1)[0], -1);
+  EXPECT_EQ(draws_from({}, {}, 1)[0], -1);
+  EXPECT_EQ(draws_from({1, infinity, infinity}, {}, 1)[0], 1);
+  EXPECT_EQ(draws_from({-infinity, 5, -infinity}, cask::Sampling().temperature(infinity), 1)[0], 1);
+  EXPECT_EQ(draws_from({3e38F, -3e38F}, cask::Sampling().temperature(1e-300), 1)[0], 0);
+}
+
+}  // namespace
+}  // namespace test::selection_jobs

@@ -1,3 +1,0 @@
-#pragma once
-
-#define CUB_VERSION 300000
