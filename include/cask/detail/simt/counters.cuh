@@ -1,4 +1,4 @@
-// A histogram in shared memory. Each counter has several copies, so that lanes seldom meet in a bank.
+// Counting in shared memory: in a cache, where the bins are too many, or in a histogram.
 #pragma once
 
 #include <cask/detail/simt/intrinsics.cuh>
@@ -6,6 +6,17 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+/// The line that a tag may have in a cache of `size` lines.
+CASK_DEVICE int cache_line_of(unsigned tag, int size) { return static_cast<int>(__umulhi(tag * 0x9e3779b1U, size)); }
+
+/// Whether `tag`, which is not 0, has the line whose owner this is. The first to ask keeps it for good.
+CASK_DEVICE bool claims_line(unsigned* owner, unsigned tag) {
+  unsigned found = *static_cast<volatile unsigned*>(owner);
+  if (found == 0) found = atomicCAS(owner, 0U, tag);
+  return found == 0 || found == tag;
+}
+
+/// Each counter has several copies, so that lanes seldom meet in a bank.
 template <int Threads>
 class SharedCounters {
  public:

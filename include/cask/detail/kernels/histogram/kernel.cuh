@@ -53,14 +53,8 @@ struct HistogramKernel {
     unsigned* const owners = shared.items + places;  // a bin plus 1, or 0
     visit_bins([&](std::uint64_t bin) {
       const auto tag = static_cast<unsigned>(bin + 1);
-      const int place = static_cast<int>(tag * 0x9e3779b1U / ((Word{1} << 32) / places));
-      bool is_kept = bin < highest_number<unsigned>;
-      if (is_kept) {
-        unsigned owner = *static_cast<volatile unsigned*>(owners + place);
-        if (owner == 0) owner = atomicCAS(owners + place, 0U, tag);
-        is_kept = owner == 0 || owner == tag;
-      }
-      if (is_kept) {
+      const int place = cache_line_of(tag, places);
+      if (bin < highest_number<unsigned> && claims_line(owners + place, tag)) {
         counters.add(place);
       } else {
         atomicAdd(totals + bin, Counter{1});

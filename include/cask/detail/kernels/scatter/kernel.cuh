@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cask/detail/kernels/scatter/tallies.cuh>
+#include <cask/detail/simt/counters.cuh>
 #include <cask/detail/simt/shifts.cuh>
 #include <cask/detail/simt/state.cuh>
 
@@ -110,10 +111,8 @@ struct ScatterKernel {
     if (!all_fit()) {
       if (slot >= highest_number<unsigned>) return put(tallies.words + slot, word);
       const auto tag = static_cast<unsigned>(slot + 1);
-      line = static_cast<int>(tag * 0x9e3779b1U >> (32 - line_bits));
-      unsigned owner = *static_cast<volatile unsigned*>(owners(shared) + line);
-      if (owner == 0) owner = atomicCAS(owners(shared) + line, 0U, tag);
-      if (owner != 0 && owner != tag) return put(tallies.words + slot, word);
+      line = cache_line_of(tag, 1 << line_bits);
+      if (!claims_line(owners(shared) + line, tag)) return put(tallies.words + slot, word);
     }
     if constexpr (Tally::adds) {  // in halves, since only those additions are native here
       auto* const halves = reinterpret_cast<unsigned*>(shared.items + line);
