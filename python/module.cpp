@@ -56,7 +56,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::class_<Placeholder>(module, "Placeholder", "An array that a tracer knows by its shape and dtype alone.")
       .def(nb::init<std::uintptr_t, detail::Dimensions, std::string>(), nb::arg("number"), nb::arg("shape"),
            nb::arg("dtype"))
-      .def_ro("number", &Placeholder::number)
       .def_ro("shape", &Placeholder::shape)
       .def_ro("dtype", &Placeholder::dtype);
   module.def("xla_handler", [] { return nb::capsule(xla_handler()); }, nb::sig("def xla_handler() -> object"));

@@ -35,9 +35,6 @@ class Placeholder:
     def __init__(self, number: int, shape: Sequence[int], dtype: str) -> None: ...
 
     @property
-    def number(self) -> int: ...
-
-    @property
     def shape(self) -> list[int]: ...
 
     @property
