@@ -82,11 +82,23 @@ std::int64_t Call::usable_stride(nb::handle axis) const {
   const Tensor& tensor = first_.tensor;
   if (is_contiguous(tensor) || framework_->is_lazy(first_array_, tensor)) return 0;
   if (axis.is_none()) return binding_.whole.run_on_matrix != nullptr ? row_stride_of(tensor, 1) : 0;
-  int along = 0;
-  if (!binding_.by_rows || !nb::try_cast(axis, along) || along < -tensor.ndim || along >= tensor.ndim) return 0;
-  if (binding_.by_rows->run_on_matrix != nullptr) return row_stride_of(tensor, (along + tensor.ndim) % tensor.ndim + 1);
+  const int along = checked_axis(axis);
+  if (along != tensor.ndim - 1) return row_stride_of(tensor, along + 1);  // of a Matrix
   const detail::Schema& rows = *binding_.by_rows->schema;
-  return rows.parameters[rows.place_of(Role::segments)].takes_stride ? row_stride_of(tensor, tensor.ndim - 1) : 0;
+  return rows.parameters[rows.place_of(Role::segments)].takes_stride ? row_stride_of(tensor, along) : 0;
+}
+
+int Call::checked_axis(nb::handle axis) const {
+  const int axes = first_.tensor.ndim;
+  const bool takes_any = binding_.by_rows && binding_.by_rows->run_on_matrix != nullptr;
+  int given = 0;
+  if (!binding_.by_rows || !nb::try_cast(axis, given) || given < -axes || given >= axes ||
+      (!takes_any && given != -1 && given != axes - 1)) {
+    refuse(PyExc_ValueError, "axis",
+           "is " + text_of(axis) + "; it must be None or " + (takes_any ? "an" : "the last") + " axis of " +
+               first_name() + ", whose shape is " + text_of(as_tuple(shape_of(first_.tensor))));
+  }
+  return (given + axes) % axes;
 }
 
 detail::AnyValue Call::value_of(const Parameter& parameter, const char* argument, nb::handle given) {
@@ -166,17 +178,8 @@ void Call::refuse_overlaps(const Region& written) const {
 
 std::optional<AnySegments> Call::rows_along(nb::handle axis) {
   if (axis.is_none()) return {};
-  const int axes = first_.tensor.ndim;
-  const bool takes_any = binding_.by_rows && binding_.by_rows->run_on_matrix != nullptr;
   const detail::Dimensions shape = shape_of(first_.tensor);
-  int given = 0;
-  if (!binding_.by_rows || !nb::try_cast(axis, given) || given < -axes || given >= axes ||
-      (!takes_any && given != -1 && given != axes - 1)) {
-    refuse(PyExc_ValueError, "axis",
-           "is " + text_of(axis) + "; it must be None or " + (takes_any ? "an" : "the last") + " axis of " +
-               first_name() + ", whose shape is " + text_of(as_tuple(shape)));
-  }
-  const auto along = shape.begin() + (given + axes) % axes;
+  const auto along = shape.begin() + checked_axis(axis);
   shapes_.segments.assign(shape.begin(), along);
   shapes_.items.assign(shape.begin(), along + 1);
   shapes_.row.assign(along + 1, shape.end());

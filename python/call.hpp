@@ -70,6 +70,9 @@ class Call {
   /// The distance between the rows of the first argument, if it is not contiguous and the call can read it so; else 0.
   [[nodiscard]] std::int64_t usable_stride(nb::handle axis) const;
 
+  /// `axis` counted from 0, if the call can work along it.
+  [[nodiscard]] int checked_axis(nb::handle axis) const;
+
   Array input(const char* argument, nb::handle array);
   Array integer_list(const char* argument, nb::handle array);
 

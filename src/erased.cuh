@@ -161,11 +161,13 @@ cudaError_t with_segments(const AnySegments& segments, Body body) {
   return segments.form == AnySegments::rows ? body(Rows(segments.row_length)) : body(bounded(segments.begins));
 }
 
-/// The same for the calls that take rows with a stride.
-template <class Body>
+/// The same for the calls that take rows with a stride, whose gaps too make them read item by item.
+template <bool WithGaps = true, class Body>
 cudaError_t with_strided_segments(const AnySegments& segments, Body body) {
-  if (segments.form == AnySegments::strided_rows) return body(Rows(segments.row_length).stride(segments.row_stride));
-  return with_segments<true>(segments, body);
+  if constexpr (WithGaps) {
+    if (segments.form == AnySegments::strided_rows) return body(Rows(segments.row_length).stride(segments.row_stride));
+  }
+  return with_segments<WithGaps>(segments, body);
 }
 
 }  // namespace CASK_BUILD

@@ -13,7 +13,7 @@ using Extremes = Erased<widened_t<item_t<Numbers>>>;
 template <class Call>
 static cudaError_t route(Call, const Request& request) {
   const ItemType type = request.array(0).type;
-  if (!has_ranges(request)) {
+  if (!has_gaps(request)) {
     if (type == ItemType{ItemType::signed_integer, 4}) return run_part<Call, int*>(request);
     if (type == ItemType{ItemType::ieee_float, 4}) return run_part<Call, float*>(request);
     if (type == ItemType{ItemType::ieee_float, 2}) return run_part<Call, __half*>(request);
@@ -33,13 +33,13 @@ CASK_HANDLER(ArgMin, AnyArray in, AnyArray out_value, AnyArray out_index, Count 
 }
 
 CASK_HANDLER(SegmentMin, AnyArray in, AnyArray out, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentMin(as_input<Numbers>(in), as<Numbers>(out), offsets, segments.count, options);
   });
 }
 
 CASK_HANDLER(SegmentArgMin, AnyArray in, AnyArray out_values, AnyArray out_indices, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentArgMin(as_input<Numbers>(in), as<Extremes>(out_values), as<Erased<Index>>(out_indices), offsets,
                          segments.count, options);
   });
@@ -54,13 +54,13 @@ CASK_HANDLER(ArgMax, AnyArray in, AnyArray out_value, AnyArray out_index, Count 
 }
 
 CASK_HANDLER(SegmentMax, AnyArray in, AnyArray out, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentMax(as_input<Numbers>(in), as<Numbers>(out), offsets, segments.count, options);
   });
 }
 
 CASK_HANDLER(SegmentArgMax, AnyArray in, AnyArray out_values, AnyArray out_indices, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentArgMax(as_input<Numbers>(in), as<Extremes>(out_values), as<Erased<Index>>(out_indices), offsets,
                          segments.count, options);
   });

@@ -36,9 +36,9 @@ cudaError_t by_type(ItemType type, Body body) {
   return type.bytes == 2 ? body(Tag<__half>{}) : type.bytes == 4 ? body(Tag<float>{}) : body(Tag<double>{});
 }
 
-inline bool has_ranges(const Request& request) {
+inline bool has_gaps(const Request& request) {
   const auto* const segments = request.find<AnySegments>();
-  return segments != nullptr && segments->form == AnySegments::ranges;
+  return segments != nullptr && (segments->form == AnySegments::ranges || segments->form == AnySegments::strided_rows);
 }
 
 /// The handler of `Call` in one part. Only that part's object defines it.

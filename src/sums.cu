@@ -15,7 +15,7 @@ template <class Call>
 static cudaError_t route(Call, const Request& request) {
   constexpr int keys = Call::schema.place_of("keys"), out = Call::schema.place_of(Role::output);
   constexpr int in = Call::schema.place_of(Call::schema.parameters[out].source);
-  bool may_be_plain = !has_ranges(request);
+  bool may_be_plain = !has_gaps(request);
   if constexpr (keys >= 0) may_be_plain = request.array(keys).type.bytes == 4 && !request.array(keys).type.is_float();
   return by_sum_array(request.array(in).type, request.array(out).type, may_be_plain,
                       [&](auto tag) { return run_part<Call, typename decltype(tag)::type>(request); });
@@ -42,19 +42,19 @@ CASK_HANDLER(ExclusiveSumByKey, AnyArray keys, AnyArray in, AnyArray out, Count 
 }
 
 CASK_HANDLER(SegmentSum, AnyArray in, AnyArray out, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentSum(as_input<Numbers>(in), as<Numbers>(out), offsets, segments.count, options);
   });
 }
 
 CASK_HANDLER(SegmentInclusiveSum, AnyArray in, AnyArray out, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentInclusiveSum(as_input<Numbers>(in), as<Numbers>(out), offsets, segments.count, options);
   });
 }
 
 CASK_HANDLER(SegmentExclusiveSum, AnyArray in, AnyArray out, const AnySegments& segments) {
-  return with_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
+  return with_strided_segments<is_erased<Numbers>>(segments, [&](const auto& offsets) {
     return SegmentExclusiveSum(as_input<Numbers>(in), as<Numbers>(out), offsets, segments.count, options);
   });
 }

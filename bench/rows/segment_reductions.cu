@@ -1,3 +1,5 @@
+#include <thrust/iterator/transform_iterator.h>
+
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cuda/std/utility>
 
@@ -28,6 +30,21 @@ Sweep sum(Grid& grid) {
                          BENCH_BY_BOUNDS(Sum, p.stream));
   if constexpr (F == Form::rows) sweep = sweep.against(BENCH_BY_LENGTH(Sum, p.stream));
   return sweep;
+}
+
+struct BeforeLastItem {
+  __host__ __device__ int operator()(int end) const { return end - 1; }
+};
+
+/// Each row without its last item.
+template <class T>
+Sweep sum_of_strided_rows(Grid& grid) {
+  return grid.add(reduction<T, Form::rows>(named<T>("SegmentSum") + " strided", addends<T>()),
+                  BENCH_CASK(cask::SegmentSum(p.in<T>(), p.out<T>(), cask::Rows(p.longest - 1).stride(p.longest),
+                                              p.segments, options)),
+                  BENCH_CUB_ONCE(cub::DeviceSegmentedReduce::Sum(
+                      temp, bytes, p.in<T>(), p.out<T>(), p.segments, p.begins,
+                      thrust::make_transform_iterator(p.ends, BeforeLastItem{}), p.stream)));
 }
 
 template <class T>
@@ -125,6 +142,7 @@ void add_rows(Grid& grid) {
   rows.shapes(rows_of({2, 8, 32, 64, 256, 4096, mebi})).at({huge});
   rows.shapes(rows_of({4096, 8192, 8193})).at({2 * mebi});
   rows.shapes(rows_of({127})).headline_at({64 * mebi});
+  sum_of_strided_rows<float>(grid).shapes(rows_of({128, 4096, 50304})).at({medium, 64 * mebi});
   for (const Sweep& sweep :
        {greatest_of_rows<__half>(grid), arg_max_of_rows<float>(grid), reduce<u64, UsersMax, Form::rows>(grid)}) {
     sweep.shapes(rows_of({24, 768, 128 * kibi})).at({medium, large, 32 * mebi});

@@ -2,7 +2,7 @@
 //
 // `offsets` is a device pointer or iterator to num_segments + 1 rising integers, or Rows(length), or
 // Ranges(begins, ends). The reductions write one output for each segment, by the rules of their whole-array forms.
-// `in` may be a Matrix.
+// `in` may be a Matrix, or else its Rows may have a stride, which leaves the outputs dense.
 #pragma once
 
 #include <cask/detail/base/hide_macros.hpp>

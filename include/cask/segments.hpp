@@ -18,7 +18,7 @@ struct StridedRows {
 struct Rows {
   CASK_HOST_DEVICE constexpr explicit Rows(std::int64_t row_length) : length(row_length) {}
 
-  /// For the calls that select from each row. Outputs stay dense.
+  /// Input rows that start `items` apart, for the reductions, scans and selections. Outputs stay dense.
   [[nodiscard]] CASK_HOST_DEVICE constexpr StridedRows stride(std::int64_t items) const { return {length, items}; }
 
   std::int64_t length;

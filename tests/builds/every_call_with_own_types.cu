@@ -85,6 +85,7 @@ void call_all(Vecs vecs, Ids ids) {
   cask::SegmentReduce(vecs, vecs, ids, 1, app::First{}, app::Vec{});
   cask::SegmentArgMin(vecs, vecs, ids, ranges, 1);
   cask::SegmentInclusiveSum(vecs, vecs, ranges, 1);
+  cask::SegmentSum(vecs, vecs, cask::Rows(2).stride(3), 1);
   cask::SegmentSortPairs(ids, ids, vecs, vecs, 1, ids, 1);
   cask::SegmentTopK(ids, ids, ids, 1, cask::Rows(1), 1, 1);
   cask::RadixSortPairs(ids, ids, vecs, vecs, 1);

@@ -90,6 +90,20 @@ TEST(Invariant, ASegmentFollowsItInAnyCompanyAndAnyWidth) {
   }
 }
 
+TEST(Invariant, ARowFollowsItAtAnyStride) {
+  for (const Index length : {1, 77, 9001}) {
+    const Index rows = 3, stride = length + 5;
+    const std::vector<float> items = rough_floats(rows * stride);
+    const DeviceArray<float> in(items), totals(rows), running(rows * length);
+    ASSERT_OK(cask::SegmentSum(in.get(), totals.get(), cask::Rows(length).stride(stride), rows, invariant()));
+    ASSERT_OK(cask::SegmentExclusiveSum(in.get(), running.get(), cask::Rows(length).stride(stride), rows, invariant()));
+    for (Index row = 0; row < rows; ++row) {
+      EXPECT_EQ(totals.at(row), tree_sum(items.data() + row * stride, length));
+      EXPECT_EQ(running.at((row + 1) * length - 1), tree_sum_before(items.data() + row * stride, length - 1));
+    }
+  }
+}
+
 struct Later {
   __host__ __device__ int operator()(int earlier, int later) const { return later != 0 ? later : earlier; }
 };

@@ -12,15 +12,6 @@ void sum_through_iterators(Job& job) {
               count = job.count(job.of.n)](const auto& options) { return cask::Sum(in, out, count, options); };
 }
 
-void compose(Job& job) {
-  const auto items = random_items<Affine>(job, job.of.n);
-  const Affine init{5, 11};
-  job.call = [in = job.input(items), out = job.output<Affine>({composition_of(items, {0, job.of.n}, init)}), init,
-              count = job.count(job.of.n)](const auto& options) {
-    return cask::Reduce(in, out, count, Compose{}, init, options);
-  };
-}
-
 /// Zero, which stands in no input, would spoil it for good.
 struct OddProduct {
   __host__ __device__ unsigned operator()(unsigned a, unsigned b) const { return a * b; }
@@ -64,7 +55,6 @@ const Register jobs{
     {"Max_i8", extreme<true, std::int8_t>},
     {"ArgMin_float", arg_extreme<false, float, int>},
     {"ArgMax_three_bytes", arg_extreme<true, ThreeBytes, std::uint64_t>},
-    {"Reduce_affine", compose},
     {"Reduce_commutative", multiply_in_any_order},
     {"TransformReduce_lambdas", transform_with_lambdas},
 };

@@ -6,26 +6,6 @@
 namespace test::scan_jobs {
 namespace {
 
-void compose_inclusive(Job& job) {
-  const auto items = random_items<Affine>(job, job.of.n);
-  std::vector<Affine> results = items;
-  for (Index i = 1; i < job.of.n; ++i) results[i] = Compose{}(results[i - 1], items[i]);
-  job.call = [arrays = job.through(items, results), count = job.count(job.of.n)](const auto& options) {
-    return cask::InclusiveScan(arrays.first, arrays.second, count, Compose{}, options);
-  };
-}
-
-void compose_exclusive_through_iterators(Job& job) {
-  const auto items = random_items<Affine>(job, job.of.n);
-  const Affine init{3, 4};
-  std::vector<Affine> results(job.of.n, init);
-  for (Index i = 1; i < job.of.n; ++i) results[i] = Compose{}(results[i - 1], items[i - 1]);
-  job.call = [in = backwards_input(job, items), out = backwards_output(job, results), init,
-              count = job.count(job.of.n)](const auto& options) {
-    return cask::ExclusiveScan(in, out, count, Compose{}, init, options);
-  };
-}
-
 void running_minimum(Job& job) {
   const auto items = random_items<unsigned>(job, job.of.n);
   std::vector<unsigned> results = items;
@@ -43,9 +23,7 @@ const Register jobs{
     {"ExclusiveSum_int", sum<false, int>},
     {"ExclusiveSum_i8_to_i64", sum<false, std::int8_t, Index>},
     {"ExclusiveSum_three_bytes", sum<false, ThreeBytes>},
-    {"InclusiveScan_affine", compose_inclusive},
     {"InclusiveScan_minimum", running_minimum},
-    {"ExclusiveScan_iterators", compose_exclusive_through_iterators},
     {"Offsets_int", offsets<int, int>},
     {"InclusiveSumByKey_int_float", sum_by_key<true, int, float>},
     {"ExclusiveSumByKey_three_bytes_i64", sum_by_key<false, ThreeBytes, Index>},

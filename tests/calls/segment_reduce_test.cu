@@ -21,6 +21,7 @@ const Register jobs{
     {"SegmentSum_float", sum<ByOffsets<int>, float>},
     {"SegmentSum_float_rows", sum<ByRows, float>},
     {"SegmentSum_float_ranges", sum<ByRanges, float>},
+    {"SegmentSum_float_strided", sum<ByStridedRows, float>},
     {"SegmentSum_u8_to_int", sum<ByOffsets<std::uint64_t>, std::uint8_t, int>},
     {"SegmentSum_large", sum<ByOffsets<int>, Large>},
     {"SegmentMin_double", extreme<false, ByOffsets<int>, double>},
@@ -42,6 +43,26 @@ TEST(SegmentReduce, RangesMayHaveGapsAndBeEmpty) {
   const cask::Ranges<const int*, const Index*> ranges(begins.get(), ends.get());
   ASSERT_OK(cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), ranges, 3));
   EXPECT_EQ(out.read(), (std::vector<float>{21, 0, 7}));
+}
+
+TEST(SegmentReduce, OneRowMayHaveAnyStride) {
+  const DeviceArray<float> in{1, 2, 3}, out(1);
+  ASSERT_OK(cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), cask::Rows(3).stride(Index{1} << 62), 1));
+  EXPECT_EQ(out.at(0), 6);
+}
+
+TEST(SegmentReduce, AnItemFindsItsRowAtAnyIndex) {
+  constexpr Index last = std::numeric_limits<Index>::max();
+  std::mt19937_64 random(11);
+  for (int bits = 0; bits < 63; ++bits) {
+    const Index power = Index{1} << bits;
+    for (const Index length : {power, power + 1, power + (power - 1), power + static_cast<Index>(random() % power)}) {
+      const cask::detail::Divisor divisor(length);
+      const Index last_start = last / length * length, any = static_cast<Index>(random() >> 1);
+      for (const Index index : {Index{0}, length - 1, length, any, last_start - 1, last_start, last})
+        ASSERT_EQ(divisor.quotient_of(index), index / length) << index << " / " << length;
+    }
+  }
 }
 
 TEST(SegmentReduce, AMillionEmptySegmentsAreOrdinary) {

@@ -48,6 +48,7 @@ const Register jobs{
     {"SegmentInclusiveSum_float", sum<true, ByOffsets<int>, float>},
     {"SegmentInclusiveSum_u8_rows", sum<true, ByRows, std::uint8_t>},
     {"SegmentInclusiveSum_three_bytes", sum<true, ByOffsetIterator, ThreeBytes>},
+    {"SegmentInclusiveSum_float_strided", sum_of_strided_rows<true, float>},
     {"SegmentExclusiveSum_i64", sum<false, ByOffsets<Index>, Index>},
     {"SegmentExclusiveSum_int_ranges", sum<false, ByRanges, int>},
 };
@@ -65,6 +66,20 @@ TEST(SegmentScan, AMillionEmptySegmentsAreOrdinary) {
   const DeviceArray<float> items{1, 2, 3, 4, 5, 6};
   ASSERT_OK(scan_in_place(items, offsets));
   EXPECT_EQ(items.read(), (std::vector<float>{1, 2, 5, 4, 9, 6}));
+}
+
+TEST(SegmentScan, StridedRowsAreScannedInPlaceOnlyWithoutGaps) {
+  const DeviceArray<float> items{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  const DeviceArray<int> two{2};
+  const float* const in = items.get();
+  const auto apart = cask::Rows(2).stride(5);
+  EXPECT_REFUSED(cask::SegmentInclusiveSum(in, items.get(), apart, 2), "out overlaps in's rows");
+  EXPECT_REFUSED(cask::SegmentInclusiveSum(in, items.get(), apart, cask::DeviceCount(two.get(), 2)), "out overlaps");
+  EXPECT_REFUSED(cask::SegmentInclusiveSum(in, items.get() + 6, apart, 2), "out overlaps in's rows");
+  EXPECT_REFUSED(cask::SegmentInclusiveSum(in, items.get() + 7, cask::Rows(2).stride(1), 2), "stride 1");
+  ASSERT_OK(cask::SegmentInclusiveSum(in, items.get() + 7, apart, 2));
+  ASSERT_OK(cask::SegmentInclusiveSum(in, items.get(), cask::Rows(2).stride(2), 2));
+  EXPECT_EQ(items.read(), (std::vector<float>{1, 3, 3, 7, 5, 6, 7, 1, 3, 6, 13}));
 }
 
 TEST(SegmentScan, OffsetsOutOfOrderEndTheCall) {

@@ -1,6 +1,7 @@
 // Each part of the compiled library, and each way that a request reaches it. The host's compiler builds this file.
 #include <cask/cask.hpp>
 
+#include "jobs/columns.hpp"
 #include "jobs/group.hpp"
 #include "jobs/histogram.hpp"
 #include "jobs/reduce.hpp"
@@ -103,6 +104,17 @@ TEST(Compiled, SegmentedSorts) {
   expect_right({keys_alone<Offsets32, float>, keys_alone<ByRows, int>, pairs<ByRanges, Index, short>,
                 pairs<Offsets64, __half, double>, arg_sort<ByRows, float, Index>, top_k<Offsets32, int>,
                 top_k<ByRows, bf16, Index>});
+}
+
+TEST(Compiled, StridedRows) {
+  using namespace segment_reduce_jobs;
+  using column_jobs::reduce;
+  expect_right({sum<ByStridedRows, float>, sum<ByStridedRows, i8, Index>, extreme<false, ByStridedRows, bf16>,
+                extreme<true, ByStridedRows, u64>, arg_extreme<false, ByStridedRows, float>,
+                arg_extreme<true, ByStridedRows, int>, segment_scan_jobs::sum_of_strided_rows<true, double>,
+                segment_scan_jobs::sum_of_strided_rows<false, short>,
+                reduce<Folded::mean, ByStridedRows, OneColumn<float>>,
+                reduce<Folded::mean, ByStridedRows, OneColumn<short>, double>});
 }
 
 TEST(Compiled, HistogramsAndGrouping) {

@@ -21,6 +21,23 @@ void sum(Job& job) {
   };
 }
 
+template <bool Inclusive, class T>
+void sum_of_strided_rows(Job& job) {
+  const Segments<ByStridedRows, T> segments(job);
+  std::vector<T> spaced(segments.items.size()), dense;
+  for (const Span& span : segments.layout.spans) {
+    running_sums<Inclusive>(segments.items, span, spaced);
+    dense.insert(dense.end(), spaced.begin() + span.begin, spaced.begin() + span.end);
+  }
+  job.call = [in = job.input(segments.items), out = job.output(dense), by = segments.argument,
+              count = segments.count](const auto& options) {
+    if constexpr (Inclusive)
+      return cask::SegmentInclusiveSum(in, out, by, count, options);
+    else
+      return cask::SegmentExclusiveSum(in, out, by, count, options);
+  };
+}
+
 /// Without values of a type, it writes the segments' numbers.
 template <class Form, class T, bool WritesIds = false>
 void fill(Job& job) {

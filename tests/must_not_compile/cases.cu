@@ -28,6 +28,8 @@ void misuse([[maybe_unused]] int* ints, [[maybe_unused]] const int* constants, [
   cask::ArgMax(ints, ints, floats, 1);
 #elif defined(FLOAT_OFFSETS)
   cask::SegmentSort(ints, ints, 1, floats, 1);
+#elif defined(STRIDED_MATRIX)
+  cask::SegmentSum(cask::Matrix(constants, 2), ints, cask::Rows(2).stride(3), 1);
 #elif defined(FUNCTION_POINTER)
   cask::Reduce(ints, ints, 1, add, 0);
 #elif defined(STRUCT_KEYS)

@@ -19,6 +19,7 @@ enum class Which : std::uint8_t {
   select,
   segments,
   rows,
+  strided,
   ranges,
   sort
 };
@@ -43,6 +44,7 @@ __host__ __device__ cudaError_t make_call(const Arguments& a, const cask::Option
     case Which::select: return cask::FlaggedSelect(a.in, a.second, a.out, a.found, a.n, o);
     case Which::segments: return cask::SegmentSum(a.in, a.out, a.second, a.n, o);
     case Which::rows: return cask::SegmentSum(a.in, a.out, cask::Rows(7), a.n, o);
+    case Which::strided: return cask::SegmentSum(a.in, a.out, cask::Rows(5).stride(7), a.n, o);
     case Which::ranges: return cask::SegmentSum(a.in, a.out, cask::Ranges(a.second, a.second + 1), a.n, o);
     default: return cask::RadixSort(a.in, a.out, a.n, cask::descending, o);
   }
@@ -75,6 +77,7 @@ cudaError_t from_kernel(const Arguments& arguments, void* workspace, std::size_t
       return invoke_from_kernel<declare::FlaggedSelect, SelectingByFlags>(o, in, second, out, found, n);
     case Which::segments: return segment_sum(second);
     case Which::rows: return segment_sum(cask::Rows(7));
+    case Which::strided: return segment_sum(cask::Rows(5).stride(7));
     case Which::ranges: return segment_sum(cask::Ranges(second, second + 1));
     default: return invoke_from_kernel<declare::RadixSort, RadixSortingInKernel>(o, in, out, n, cask::descending);
   }
@@ -125,6 +128,10 @@ void nested(Job& job) {
     }
     n = static_cast<Index>(expected.size());
   }
+  if (Call == Which::strided) {
+    expected.resize(n /= 7);
+    for (Index row = 0; row < n; ++row) expected[row] = sum_of<int>(items, {7 * row, 7 * row + 5});
+  }
   if (Call == Which::sort) expected = permuted(items, sorting_indices(items, all, std::greater<>{}));
 
   int* const found = Call == Which::select ? job.output<int>({static_cast<int>(expected.size())}) : nullptr;
@@ -144,7 +151,8 @@ TEST(FromAKernel, EveryCallMatchesTheCpu) {
   for (const Job::Maker maker :
        {nested<Which::sum>, nested<Which::min>, nested<Which::max>, nested<Which::inclusive>, nested<Which::exclusive>,
         nested<Which::offsets>, nested<Which::inclusive_by_key>, nested<Which::exclusive_by_key>, nested<Which::select>,
-        nested<Which::segments>, nested<Which::rows>, nested<Which::ranges>, nested<Which::sort>}) {
+        nested<Which::segments>, nested<Which::rows>, nested<Which::strided>, nested<Which::ranges>,
+        nested<Which::sort>}) {
     for (const Index n : {0, 1, 2049, 20011, simulated ? 9 : 1200007}) {
       Case from = Case::random(++seed, 1);
       from.n = n;

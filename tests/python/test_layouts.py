@@ -5,6 +5,7 @@ import pytest
 from test_results import every_dtype, numbers, same
 
 import cask
+from cask._frameworks import library_of
 
 RANDOM = np.random.default_rng(5)
 X = RANDOM.integers(-9, 9, (3, 4, 5)).astype(np.float32)
@@ -39,6 +40,16 @@ def test_any_axis_of_any_slice(library, part, axis):
         same(library, cask.topk(on_gpu, k, axis, largest=False).indices, order.take(range(k), axis))
         same(library, cask.segment_sum(on_gpu, library.put(np.array([1, 9]))), x[1:].sum(0, keepdims=True))
         same(library, cask.take_rows(on_gpu, library.put(np.array([1, 0]))), x[[1, 0]])
+
+
+@pytest.mark.parametrize("length", [2, 130, 9001])
+def test_sliced_rows_are_read_where_they_lie(library, length, monkeypatch):
+    whole = RANDOM.integers(-9, 9, (2, 3, length + 4)).astype(np.float32)
+    x, on_gpu = whole[..., 1:-3], library.put(whole)[..., 1:-3]
+    monkeypatch.setattr(library_of(on_gpu), "plain_copy", lambda _: pytest.fail("the rows were copied"))
+    for name in ("sum", "min", "max", "argmin", "argmax", "cumsum"):
+        same(library, getattr(cask, name)(on_gpu, -1), getattr(np, name)(x, -1))
+    same(library, cask.kth(on_gpu, 1).values, np.sort(x)[..., 1])
 
 
 def test_out_follows_the_axis(writable):

@@ -164,7 +164,9 @@ struct DescribesSegments<StridedRows> : std::true_type {};
 template <class Description>
 struct Unstrided {
   static constexpr bool value = !is_strided<Description>;
-  static_assert(value, "cask: only the calls in top_k.cuh take Rows with a stride; the others take cask::Ranges");
+  static_assert(
+      value,
+      "cask: Rows with a stride are for reductions, scans and selections, and not of a Matrix; use cask::Ranges");
 };
 
 template <class Begins, class Ends>

@@ -32,6 +32,12 @@ constexpr bool is_rows = std::is_same_v<Description, Rows>;
 template <class Description>
 constexpr bool is_strided = std::is_same_v<Description, StridedRows>;
 
+template <class Description>
+constexpr bool has_one_length = is_rows<Description> || is_strided<Description>;
+
+template <class Description>
+using if_rows_t = std::enable_if_t<has_one_length<Description>, int>;
+
 /// The items of all rows.
 CASK_HOST_DEVICE Extent items_in(const Segments<Rows>& rows) {
   return {rows.count.capacity * rows.description.length, nullptr, rows.count.device_bytes};

@@ -14,7 +14,7 @@ inline namespace CASK_BUILD {
 struct Sizes {
   bool has_n = false, has_segments = false, has_rows = false;
   Extent n, other, segments;
-  Index row_length = 0;
+  Index row_length = 0, row_gap = 0;
   Index integer = 0;
   Index width = 1;  // of a Matrix, and so of the outputs
 
@@ -23,6 +23,11 @@ struct Sizes {
     if (has_segments && segments.capacity == 0) return 0;
     if (has_n) return known_items(n);
     return has_rows ? known_items(items_in({Rows(row_length), segments})) : 1;
+  }
+
+  /// The places between the first of those items and the last that belong to no row. `n` includes them.
+  [[nodiscard]] CASK_HOST_DEVICE Index gaps() const {
+    return has_n || items() == 0 ? 0 : (known_items(segments) - 1) * row_gap;
   }
 
   [[nodiscard]] CASK_HOST_DEVICE Index both() const { return saturated_sum(n.capacity, other.capacity); }
@@ -105,6 +110,9 @@ class Checks {
     constexpr Parameter parameter = parameter_at<Call, Place>;
     if constexpr (is_matrix<T>) {
       matrix(argument);
+    } else if constexpr (parameter.takes_matrix) {
+      // Under another name they cannot be scanned in place, where dense results would overwrite rows not yet read.
+      call_.reads(sizes_.row_gap == 0 ? "in" : "in's rows", argument, sizes_.items() + sizes_.gaps());
     } else if constexpr (parameter.role == Role::input) {
       call_.reads(parameter.name, argument, takes_slots && sizes_.integer == 0 ? 0 : sizes_.touched(parameter.length));
     } else if constexpr (parameter.role == Role::setting) {
@@ -151,6 +159,8 @@ class Checks {
                  (most - 1) * description.stride > sizes_.n.capacity - description.length) {
         call_.refuse("%lld rows that are %lld items apart do not fit in n = %lld", static_cast<long long>(most),
                      static_cast<long long>(description.stride), static_cast<long long>(sizes_.n.capacity));
+      } else if (call_.ok()) {
+        sizes_.row_gap = description.stride - description.length;
       }
     } else if constexpr (!is_rows<Description>) {
       call_.reads("offsets", description, known == 0 ? 0 : saturated_sum(known, 1));

@@ -113,22 +113,24 @@ struct RadixSortPairsInBuffers {
 
 // Segments.
 
-CASK_DECLARE(SegmentSum, items_or_matrix(), sums("out", "in", Length::each_segment), segments);
-CASK_DECLARE(SegmentMean, items_or_matrix(Items::numbers), reals("out", "in", Length::each_segment), segments);
-CASK_DECLARE(SegmentMin, items_or_matrix(), folds("out", "in", Length::each_segment), segments);
-CASK_DECLARE(SegmentMax, items_or_matrix(), folds("out", "in", Length::each_segment), segments);
+CASK_DECLARE(SegmentSum, items_or_matrix(), sums("out", "in", Length::each_segment), strided_segments);
+CASK_DECLARE(SegmentMean, items_or_matrix(Items::numbers), reals("out", "in", Length::each_segment), strided_segments);
+CASK_DECLARE(SegmentMin, items_or_matrix(), folds("out", "in", Length::each_segment), strided_segments);
+CASK_DECLARE(SegmentMax, items_or_matrix(), folds("out", "in", Length::each_segment), strided_segments);
 CASK_DECLARE(SegmentArgMin, items_or_matrix(), folds("out_values", "in", Length::each_segment),
-             indices("out_indices", Length::each_segment), segments);
+             indices("out_indices", Length::each_segment), strided_segments);
 CASK_DECLARE(SegmentArgMax, items_or_matrix(), folds("out_values", "in", Length::each_segment),
-             indices("out_indices", Length::each_segment), segments);
-CASK_DECLARE(SegmentReduce, items_or_matrix(), folds("out", "in", Length::each_segment), segments, function("op"),
-             init);
-CASK_DECLARE(SegmentInclusiveSum, items_or_matrix(), sums("out", "in", Length::items).in_place_of_source(), segments);
-CASK_DECLARE(SegmentExclusiveSum, items_or_matrix(), sums("out", "in", Length::items).in_place_of_source(), segments);
-CASK_DECLARE(SegmentInclusiveScan, items_or_matrix(), folds("out", "in", Length::items).in_place_of_source(), segments,
-             function("op"));
-CASK_DECLARE(SegmentExclusiveScan, items_or_matrix(), folds("out", "in", Length::items).in_place_of_source(), segments,
+             indices("out_indices", Length::each_segment), strided_segments);
+CASK_DECLARE(SegmentReduce, items_or_matrix(), folds("out", "in", Length::each_segment), strided_segments,
              function("op"), init);
+CASK_DECLARE(SegmentInclusiveSum, items_or_matrix(), sums("out", "in", Length::items).in_place_of_source(),
+             strided_segments);
+CASK_DECLARE(SegmentExclusiveSum, items_or_matrix(), sums("out", "in", Length::items).in_place_of_source(),
+             strided_segments);
+CASK_DECLARE(SegmentInclusiveScan, items_or_matrix(), folds("out", "in", Length::items).in_place_of_source(),
+             strided_segments, function("op"));
+CASK_DECLARE(SegmentExclusiveScan, items_or_matrix(), folds("out", "in", Length::items).in_place_of_source(),
+             strided_segments, function("op"), init);
 CASK_DECLARE(SegmentForEach, segments, function("f"));
 CASK_DECLARE(SegmentIds, Parameter{"out", Role::output, Items::segment_ids}, segments);
 CASK_DECLARE(SegmentFill, input("values", Items::any, Length::each_segment), copies("out", "values", Length::items),

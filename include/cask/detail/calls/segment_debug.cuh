@@ -85,7 +85,7 @@ struct ChecksSegments : WithOwnCheck {
 
   static void look_at(Invocation&, Index* limit, const Extent& n) { *limit = n.capacity; }
 
-  template <class Description, std::enable_if_t<!is_rows<Description> && !is_strided<Description>, int> = 0>
+  template <class Description, std::enable_if_t<!has_one_length<Description>, int> = 0>
   static void look_at(Invocation& call, const Index* limit, const Segments<Description>& segments) {
     using Test = BadSegment<decltype(detail::spans_of(segments.description))>;
     const auto k = static_cast<long long>(

@@ -21,8 +21,9 @@ struct EachSegment : ChecksSegments {
 
   template <class In, class Fold, class Description>
   static void reduce_invariantly(Steps& steps, const In& in, const Fold& fold, const Segments<Description>& segments) {
-    if (segments.count.capacity != 0)
-      detail::reduce_in_tree(steps, in, detail::width_of(in), fold, detail::tree_input(steps, segments));
+    if (segments.count.capacity == 0) return;
+    detail::reduce_in_tree(steps, detail::without_gaps(in, segments.description), detail::width_of(in), fold,
+                           detail::tree_input(steps, segments));
   }
 };
 
@@ -46,8 +47,10 @@ struct ScanningSegments : ChecksSegments {
                    const Init& init) {
     if (segments.count.capacity == 0) return;
     if constexpr (is_matrix<In> || (may_vary<T, Steps> && std::is_same_v<Op, Plus>)) {
-      if (is_matrix<In> || steps.invariant())
-        return detail::scan_in_tree<T>(steps, in, out, detail::tree_input(steps, segments), op, init);
+      if (is_matrix<In> || steps.invariant()) {
+        return detail::scan_in_tree<T>(steps, detail::without_gaps(in, segments.description), out,
+                                       detail::tree_input(steps, segments), op, init);
+      }
     }
     if constexpr (!is_matrix<In>) detail::scan_segments<T>(steps, in, out, segments, op, init);
   }

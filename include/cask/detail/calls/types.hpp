@@ -35,6 +35,12 @@ constexpr bool can_scan =
 template <class T>
 using if_not_options_t = std::enable_if_t<std::is_class_v<T> && !std::is_convertible_v<T&, Options>, int>;
 
+/// What a call demands of a stride in its segments.
+template <class Call, class Description, class... Arguments>
+using stride_rule_t =
+    Only<!Call::schema.parameters[Call::schema.place_of(Role::segments)].takes_stride || (is_matrix<Arguments> || ...),
+         Unstrided<Description>>;
+
 /// Outputs of folds and sums depend on the accumulator, and are left to the call.
 template <class Call, int Place, class... Arguments>
 constexpr bool suits() {
@@ -43,7 +49,7 @@ constexpr bool suits() {
   using Out = std::conditional_t<parameter.length == Length::one, single_output_t<T>, T>;
   if constexpr (parameter.role == Role::segments) {
     return meets<DescribesSegments<decltype(T::description)>,
-                 Only<!parameter.takes_stride, Unstrided<decltype(T::description)>>>;
+                 stride_rule_t<Call, decltype(T::description), Arguments...>>;
   } else if constexpr (parameter.role == Role::bound) {
     return meets<Number<T>>;
   } else if constexpr (parameter.role == Role::input) {

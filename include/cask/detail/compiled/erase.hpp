@@ -156,7 +156,7 @@ AnyValue erase_argument(const T& argument) {
   } else if constexpr (parameter.role == Role::input || parameter.role == Role::output) {
     return detail::erase_array(argument);
   } else if constexpr (parameter.role == Role::segments) {
-    static_assert(meets<Only<!parameter.takes_stride, Unstrided<decltype(T::description)>>>);
+    static_assert(meets<stride_rule_t<Call, decltype(T::description), Arguments...>>);
     return detail::erase_segments(argument.description, argument.count);
   } else if constexpr (parameter.role == Role::bound) {
     return detail::erase_number(argument);

@@ -6,6 +6,7 @@
 #include <cask/detail/kernels/segment/reduce_kernel.cuh>
 #include <cask/detail/kernels/segment/row_kernel.cuh>
 #include <cask/detail/kernels/segment/scan_runs.cuh>
+#include <cask/detail/kernels/segment/spaced.cuh>
 #include <cask/detail/steps/rising_search.cuh>
 #include <cask/detail/steps/scan.cuh>
 #include <cask/detail/steps/tree.cuh>
@@ -38,13 +39,15 @@ struct JoinedRanges : SideBySide<OffsetBounds<const Index*>> {
   }
 };
 
-/// Ranges take a pass of their own, which sums their lengths into offsets.
+/// Ranges take a pass of their own, which sums their lengths into offsets. A stride is left to `without_gaps`, since it
+/// holds for inputs alone.
 CASK_EITHER_SIDE
 template <class AnySteps, class Description>
 CASK_HOST_DEVICE auto side_by_side([[maybe_unused]] AnySteps& steps, const Segments<Description>& segments) {
   const Description& description = segments.description;
-  if constexpr (is_rows<Description>) {
-    return SideBySide<RowBounds>{{description.length}, ChainSize::of(items_in(segments))};
+  if constexpr (has_one_length<Description>) {
+    return SideBySide<RowBounds>{{description.length},
+                                 ChainSize::of(items_in({Rows(description.length), segments.count}))};
   } else if constexpr (is_ranges<Description>) {
     auto* const offsets = steps.template take<Index>(saturated_sum(segments.count.capacity, 1));
     const Generated<Index, LengthOf<decltype(detail::spans_of(description))>> lengths{{},
@@ -65,7 +68,7 @@ auto tree_input(Steps& steps, const Segments<Description>& segments) {
   if constexpr (is_ranges<Description>) {
     return TreeInput<TreeSegments<Bounds, decltype(joined.begins)>>{
         {joined.bounds, segments.count, joined.begins}, largest_index, largest_index};
-  } else if constexpr (is_rows<Description>) {
+  } else if constexpr (has_one_length<Description>) {
     return TreeInput<TreeSegments<Bounds>>{
         {joined.bounds, segments.count}, joined.items.most_items, segments.description.length};
   } else {
@@ -79,7 +82,7 @@ CASK_HOST_DEVICE void reduce_segments(AnySteps& steps, const In& in, const Fold&
                                       const Segments<Description>& segments) {
   const Index count = segments.count.capacity;
   if (count == 0) return;
-  if constexpr (is_rows<Description>) {
+  if constexpr (has_one_length<Description>) {
     using ByRow = RowReduceKernel<In, Fold>;
     const Index length = segments.description.length;
     // A grid for a count on the device would be as long as its capacity.
@@ -88,12 +91,14 @@ CASK_HOST_DEVICE void reduce_segments(AnySteps& steps, const In& in, const Fold&
     // A measured workspace has room for the walk, so that it serves any length and either kind of count.
     if (!steps.measuring() && length <= ByRow::Tuning::longest && count <= most_items / larger<Index>(length, 1)) {
       const int bits = ByRow::group_bits_for(length);
-      return steps.launch(ByRow{in, fold, segments.count, static_cast<int>(length), bits},
+      const Index stride = detail::spans_of(segments.description).stride;
+      return steps.launch(ByRow{in, fold, segments.count, stride, static_cast<int>(length), bits},
                           divide_up<Index>(count << bits, ByRow::threads));
     }
   }
   const auto joined = detail::side_by_side(steps, segments);
-  using Kernel = SegmentReduceKernel<decltype(joined.gather(in)), decltype(joined.bounds), Fold>;
+  auto items = joined.gather(detail::without_gaps(in, segments.description));
+  using Kernel = SegmentReduceKernel<decltype(items), decltype(joined.bounds), Fold>;
   using Tuning = typename Kernel::Tuning;
 
   const Index shares = divide_up<Index>(saturated_sum(joined.items.most_items, count), Tuning::least_share);
@@ -101,7 +106,7 @@ CASK_HOST_DEVICE void reduce_segments(AnySteps& steps, const In& in, const Fold&
   const Load load{divide_up<Index>(warps, Kernel::warps), Tuning::least_share * Kernel::warps * sizeof(item_t<In>),
                   joined.items.is_bounded(), Tuning::most_blocks};
   auto* const seams = steps.template take<typename Kernel::Seam>(Tuning::most_blocks);
-  steps.launch_in_shifts(Kernel{joined.gather(in), joined.bounds, fold, segments.count, steps.control(), seams}, load);
+  steps.launch_in_shifts(Kernel{items, joined.bounds, fold, segments.count, steps.control(), seams}, load);
 }
 
 /// An inclusive scan has None for its `init`.
@@ -110,7 +115,8 @@ void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<De
                    const Init& init) {
   const auto joined = detail::side_by_side(steps, segments);
   const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, segments.count};
-  detail::scan_with<T>(steps, joined.gather(in), joined.gather(out), runs, joined.items, op, init);
+  detail::scan_with<T>(steps, joined.gather(detail::without_gaps(in, segments.description)), joined.gather(out), runs,
+                       joined.items, op, init);
 }
 
 /// Calls `visit(segment, index)` for each index of each segment.

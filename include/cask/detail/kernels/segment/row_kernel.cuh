@@ -21,6 +21,7 @@ struct RowReduceKernel {
   In in;
   Fold fold;
   Extent count;
+  Index stride;
   int length;
   int group_bits;  // a row has 2^group_bits threads
 
@@ -32,8 +33,9 @@ struct RowReduceKernel {
 
   CASK_DEVICE void operator()(Shared& shared) const {
     const int group = 1 << group_bits, member = thread_index() & (group - 1);
-    const Index row = (Index{blockIdx.x} * threads + thread_index()) >> group_bits, start = row * length;
+    const Index row = (Index{blockIdx.x} * threads + thread_index()) >> group_bits;
     const bool has_row = row < read_count(count);
+    const Index start = (has_row ? row : 0) * stride;
     Value total = fold_own_items(start, has_row ? length : 0, member);
 
     CASK_NO_UNROLL
