@@ -98,23 +98,24 @@ cudaError_t Histogram(ncclComm_t comm, In in, OutCounts out_counts, Count n, std
       comm, options, in, out_counts, extent_of(n), num_bins, lo, hi);
 }
 
-// Every rank holds some columns of every row, and gets the result of each whole row.
+// Every rank holds some columns of every row, and gets the result of each whole row. `rows` is Rows, with or without a
+// stride.
 
-template <class In, class OutValues, class OutIndices>
-cudaError_t SegmentArgMax(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, Rows rows,
+template <class In, class OutValues, class OutIndices, class AnyRows, detail::if_rows_t<AnyRows> = 0>
+cudaError_t SegmentArgMax(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, AnyRows rows,
                           Count num_rows, const Options& options = {}) {
   return detail::invoke_across<detail::declare::SegmentArgMax, detail::FindingExtreme<Maximum, detail::AcrossRanks>>(
       comm, options, in, out_values, out_indices, detail::segments_of(rows, num_rows));
 }
 
-template <class In, class OutValues, class OutIndices>
-cudaError_t SegmentTopK(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, Count n, Rows rows,
+template <class In, class OutValues, class OutIndices, class AnyRows, detail::if_rows_t<AnyRows> = 0>
+cudaError_t SegmentTopK(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, Count n, AnyRows rows,
                         Count num_rows, std::int64_t k, Order order, const Options& options = {}) {
   return detail::invoke_across<detail::declare::SegmentTopK, detail::SelectingFirstKAcross>(
       comm, options, in, out_values, out_indices, extent_of(n), detail::segments_of(rows, num_rows), k, order);
 }
-template <class In, class OutValues, class OutIndices>
-cudaError_t SegmentTopK(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, Count n, Rows rows,
+template <class In, class OutValues, class OutIndices, class AnyRows, detail::if_rows_t<AnyRows> = 0>
+cudaError_t SegmentTopK(ncclComm_t comm, In in, OutValues out_values, OutIndices out_indices, Count n, AnyRows rows,
                         Count num_rows, std::int64_t k, const Options& options = {}) {
   return cask::nccl::SegmentTopK(comm, in, out_values, out_indices, n, rows, num_rows, k, descending, options);
 }

@@ -179,15 +179,20 @@ TEST_P(AcrossRanks, RowsAreJoinedFromTheirColumns) {
   expected.insert(expected.end(), of_second.begin(), of_second.end());
 
   on_parts([&](const Rank& rank, const Part& part) {
+    const Index padding = rank.number % 2;  // ranks need not agree on it
     std::vector<float> own = part.of(first);
+    own.insert(own.end(), padding, 1e9F);
     for (const float item : part.of(second)) own.push_back(item);
     const DeviceArray<float> in(own), values(rows * k);
     const DeviceArray<Index> indices(rows * k), best(rows);
-    run(rows, [&](cask::Count count, const cask::Options& options) {
-      const cask::Rows columns(part.size);
+    const auto select = [&](auto columns, cask::Count count, const cask::Options& options) {
       EXPECT_OK(
           nccl::SegmentTopK(rank.comm, in.get(), values.get(), indices.get(), own.size(), columns, count, k, options));
       EXPECT_OK(nccl::SegmentArgMax(rank.comm, in.get(), cask::discard, best.get(), columns, count, options));
+    };
+    run(rows, [&](cask::Count count, const cask::Options& options) {
+      const cask::Rows columns(part.size);
+      padding == 0 ? select(columns, count, options) : select(columns.stride(part.size + padding), count, options);
     });
     EXPECT_EQ(indices.read(), expected);
     EXPECT_EQ(best.read(), (std::vector<Index>{expected[0], expected[k]}));

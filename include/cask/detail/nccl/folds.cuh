@@ -83,36 +83,29 @@ struct AcrossRanks {
     detail::fold_parts(steps, fold, {1}, steps.ranks(), [&](const auto& part) { detail::reduce(local, in, part, n); });
   }
 
-  template <class In, class Fold>
-  static void reduce(Steps& local, const In& in, const Fold& fold, const Segments<Rows>& rows) {
+  template <class In, class Fold, class AnyRows>
+  static void reduce(Steps& local, const In& in, const Fold& fold, const Segments<AnyRows>& rows) {
     auto& steps = static_cast<RankSteps&>(local);
     const Extent count = frozen(local, rows.count);
     detail::fold_parts(steps, fold, count, steps.ranks(), [&](const auto& part) {
-      detail::reduce_segments(local, in, part, Segments<Rows>{rows.description, count});
+      detail::reduce_segments(local, in, part, Segments<AnyRows>{rows.description, count});
     });
   }
 };
 
 /// The fold of what comes before a rank's part of a scan. An inclusive scan has None for its `Init`.
-template <class MonoidType, class Init>
-struct CarryFold {
-  using Monoid = MonoidType;
+template <class Monoid, class Init>
+struct CarryFold : TotalsAlone<Monoid> {
   using Value = typename Monoid::Value;
-  using T = typename Monoid::Item;
 
-  Monoid monoid;
   Init init;
   Value* carry;
 
-  template <class Item>
-  CASK_DEVICE Value lift(const Item& item, Index) const {
-    return Monoid::lift(detail::convert<T>(item));
-  }
   CASK_DEVICE void finish(Index, const Value& total, Span) const {
     if constexpr (is_none<Init>) {
       *carry = total;
     } else {
-      *carry = monoid(Monoid::lift(detail::read_init<T>(init)), total);
+      *carry = this->monoid(Monoid::lift(detail::read_init<typename Monoid::Item>(init)), total);
     }
   }
 };
@@ -126,7 +119,7 @@ void scan_across(RankSteps& steps, const In& in, const Out& out, const Extent& c
   const Extent n = frozen(local, count);
   auto* const carry = steps.take<Value>(1);
   const bool is_last = steps.rank() == steps.ranks() - 1 && !steps.measuring();  // then nobody needs its total
-  detail::fold_parts(steps, CarryFold<Monoid, Init>{monoid, init, carry}, {1}, steps.rank(),
+  detail::fold_parts(steps, CarryFold<Monoid, Init>{{monoid}, init, carry}, {1}, steps.rank(),
                      [&](const auto& part) { detail::reduce(local, in, part, is_last ? Extent{} : n); });
   using Pass =
       ScanPass<is_none<Init> ? ScanKind::inclusive : ScanKind::exclusive, Monoid, In, Out, OneRun, Carried<Value>>;

@@ -131,6 +131,9 @@ T emptied(const T& argument) {
 }
 inline Extent emptied(const Extent&) { return {}; }
 inline Segments<Rows> emptied(const Segments<Rows>& rows) { return {Rows(0), Extent{rows.count.capacity}}; }
+inline Segments<StridedRows> emptied(const Segments<StridedRows>& rows) {
+  return {{0, 0}, Extent{rows.count.capacity}};
+}
 
 template <class Call, class Engine, class... Arguments>
 cudaError_t invoke_across([[maybe_unused]] ncclComm_t comm, [[maybe_unused]] const Options& options,

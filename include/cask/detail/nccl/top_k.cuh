@@ -73,10 +73,10 @@ struct SelectingFirstKAcross {
            [&](const auto& radix, const auto& arrays) { detail::top_k(steps, radix, arrays, n, k, false); });
   }
 
-  template <class In, class OutValues, class OutIndices>
+  template <class In, class OutValues, class OutIndices, class AnyRows>
   static void run(RankSteps& steps, const In& in, const OutValues& out_values, const OutIndices& out_indices,
-                  const Extent& n, const Segments<Rows>& rows, Index k, const cask::Order& order) {
-    const Segments<Rows> own{rows.description, frozen(steps, rows.count)};
+                  const Extent& n, const Segments<AnyRows>& rows, Index k, const cask::Order& order) {
+    const Segments<AnyRows> own{rows.description, frozen(steps, rows.count)};
     select(steps, in, out_values, out_indices, {rows.description.length}, own.count, k, order,
            [&](const auto& radix, const auto& arrays) { detail::top_k_of_segments(steps, radix, arrays, n, own, k); });
   }
