@@ -32,16 +32,7 @@ if(TARGET cask_compiled)
 endif()
 
 if(TARGET cask::nccl)
-  cask_add_program(nccl_tests nccl/main.cpp nccl/calls_test.cu)
-  target_include_directories(nccl_tests PRIVATE .)
-  target_link_libraries(nccl_tests PRIVATE cask::nccl GTest::gtest)
-  foreach(ranks 2 4)
-    add_test(NAME nccl_tests.${ranks} COMMAND nccl_tests --gtest_brief=1)
-    set_tests_properties(nccl_tests.${ranks} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT CASK_RANKS=${ranks})
-    if(CASK_SIMULATOR)  # there each test chooses its ranks
-      break()
-    endif()
-  endforeach()
+  add_subdirectory(nccl)
 endif()
 
 add_subdirectory(frozen)

@@ -5,7 +5,7 @@
 #include <cask/select.cuh>
 #include <functional>
 
-#include "support/items.hpp"
+#include "jobs/operators.hpp"
 
 namespace cuda::application {
 struct maximum {};  // NOLINT(readability-identifier-naming)
@@ -13,6 +13,12 @@ struct maximum {};  // NOLINT(readability-identifier-naming)
 
 namespace test {
 namespace {
+
+const Register jobs_with_operators{
+    {"Reduce_affine", operator_jobs::compose},
+    {"InclusiveScan_affine", operator_jobs::compose_inclusive},
+    {"ExclusiveScan_iterators", operator_jobs::compose_exclusive_through_iterators},
+};
 
 /// It has a standard name, and another meaning.
 struct plus {  // NOLINT(readability-identifier-naming)

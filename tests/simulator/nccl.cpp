@@ -38,7 +38,10 @@ ncclResult_t enqueue(cudaStream_t handle, std::function<void()> action, std::fun
   Work work;
   work.action = std::move(action);
   work.can_start = std::move(can_start);
+  // NCCL has a CUDA runtime of its own, so a failure that is planned for the caller's waits for the next of those.
+  const int planned = std::exchange(host_thread().calls_until_failure, -1);
   const cudaError_t status = stream_call(handle, [&](CUstream_st& stream) { return submit(stream, std::move(work)); });
+  host_thread().calls_until_failure = planned;
   return status == cudaSuccess ? ncclSuccess : ncclSystemError;
 }
 
