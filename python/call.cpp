@@ -82,6 +82,7 @@ std::int64_t Call::usable_stride(nb::handle axis) const {
   const Tensor& tensor = first_.tensor;
   if (is_contiguous(tensor) || framework_->is_lazy(first_array_, tensor)) return 0;
   if (axis.is_none()) return binding_.whole.run_on_matrix != nullptr ? row_stride_of(tensor, 1) : 0;
+  if (!binding_.by_rows) return 0;
   const int along = checked_axis(axis);
   if (along != tensor.ndim - 1) return row_stride_of(tensor, along + 1);  // of a Matrix
   const detail::Schema& rows = *binding_.by_rows->schema;
