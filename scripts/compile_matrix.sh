@@ -40,7 +40,6 @@ pytorch="--expt-relaxed-constexpr -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_
 pytorch+=" -D__CUDA_NO_BFLOAT16_CONVERSIONS__"
 oldest=$(nvcc_of 12.0)
 builds="object $oldest -std=c++17 -arch=sm_90 $calls
-program debug nvcc -std=c++17 -arch=sm_90 -G -rdc=true $files
 program pytorch nvcc -std=c++20 -arch=sm_90 -O2 --use_fast_math $pytorch -DCUB_WRAPPED_NAMESPACE=wrapped -Xcompiler=-finline-limit=1000 $files
 program profiler nvcc -std=c++17 tests/builds/profiler_ranges.cpp
 object nvcc -std=c++20 -arch=sm_75 --default-stream=per-thread -DQUICK $calls
@@ -56,6 +55,7 @@ if [ "${1:-}" != quick ]; then
   [ -d "$tools/cccl" ] || python3 -m pip install -q --no-deps --target "$tools/cccl" cuda-cccl
   cccl=$(dirname "$(find "$tools/cccl" -type d -name cub -path '*/include/cub')")
   builds+="
+program debug nvcc -std=c++17 -arch=sm_90 -G -rdc=true $files
 program gcc14 nvcc -std=c++17 -arch=sm_90 -O3 -ccbin $gcc/bin/g++ $files
 program clang $clang/bin/clang++ -std=c++17 -O2 -x cuda --cuda-gpu-arch=sm_90 --cuda-path=$cuda -isystem $cuda/include --no-offload-new-driver -L$cuda/lib -Wl,--whole-archive,-lcudart_static,--no-whole-archive -ldl -lrt -pthread $files
 program relocatable $middle -std=c++17 -arch=sm_90 -O2 -rdc=true $files
