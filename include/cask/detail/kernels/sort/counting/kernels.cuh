@@ -91,12 +91,13 @@ struct PlaceBucketsKernel {
     int buckets[rows];
     load(span, buckets);
     find_starts(shared);
-    if (is_discard<OutIndices>) return;
-    for (Index origin = span.begin; origin < span.end; origin += Ranks::tile_items) {
-      int upcoming[rows];
-      load({origin + Ranks::tile_items, span.end}, upcoming);
-      place_tile(origin, buckets, shared);
-      ::memcpy(buckets, upcoming, sizeof buckets);
+    if constexpr (!is_discard<OutIndices>) {
+      for (Index origin = span.begin; origin < span.end; origin += Ranks::tile_items) {
+        int upcoming[rows];
+        load({origin + Ranks::tile_items, span.end}, upcoming);
+        place_tile(origin, buckets, shared);
+        ::memcpy(buckets, upcoming, sizeof buckets);
+      }
     }
   }
 
