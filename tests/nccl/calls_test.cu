@@ -58,7 +58,7 @@ class AcrossRanks : public testing::TestWithParam<Split> {
 
 INSTANTIATE_TEST_SUITE_P(, AcrossRanks,
                          testing::Values(Split{1, 700, 1}, Split{2, 0, 3}, Split{2, 21000, 6}, Split{3, 2, 4},
-                                         Split{3, 9000, 5}, Split{5, 3000, 2}, Split{9, 900, 9}));
+                                         Split{3, 9000, 5}, Split{5, 3000, 2}, Split{18, 900, 9}));
 
 template <class T>
 bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {

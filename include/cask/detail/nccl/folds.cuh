@@ -57,10 +57,17 @@ struct FoldParts {
   CASK_DEVICE void operator()(Index slot) const {
     auto total = fold.monoid.identity();
     Index items = 0;
-    for (int rank = 0; rank < ranks; ++rank) {
-      const auto part = parts[rank * slots + slot];
-      if (part.items > 0) total = fold.monoid(total, detail::moved(part.total, items));
-      items += part.items;
+    constexpr int at_once = sizeof(*parts) <= 32 ? 8 : 1;  // loads that wait for memory together
+    for (int first = 0; first < ranks; first += at_once) {
+      Array<PartTotal<typename Fold::Value>, at_once> loaded;
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) loaded.set(i, parts[smaller(first + i, ranks - 1) * slots + slot]);
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        if (first + i >= ranks || loaded[i].items == 0) continue;
+        total = fold.monoid(total, detail::moved(loaded[i].total, items));
+        items += loaded[i].items;
+      }
     }
     fold.finish(slot, total, {0, items});
   }

@@ -1,5 +1,5 @@
 // The sort across ranks. Each rank sorts its part; a select finds exactly where the parts are to be cut; each item goes
-// to its rank; and the runs that arrive there are merged.
+// to its rank; and the runs that arrive there are merged or, if they are many, sorted again.
 #pragma once
 
 #include <cask/detail/calls/merge.cuh>
@@ -126,9 +126,16 @@ struct SortingAcross : Waits {
     detail::sort_by_keys(steps, detail::arrays_to_sort(keys, to.keys, values, values_at(to, 0)), n, ordering_of(order));
 
     Exchange exchange;
-    if (!plan(steps, radix_order<Key>(ordering_of(order)), to.keys, n, &exchange)) return;
-    steps.exchange(to.keys, exchange.cuts, from.keys, exchange.starts);
-    if constexpr (has_values) steps.exchange(to.values, exchange.cuts, from.values, exchange.starts);
+    const bool goes_on = plan(steps, radix_order<Key>(ordering_of(order)), to.keys, n, &exchange);
+    if (goes_on) steps.exchange(to.keys, exchange.cuts, from.keys, exchange.starts);
+    if (goes_on && has_values) steps.exchange(to.values, exchange.cuts, from.values, exchange.starts);
+
+    if (steps.ranks() > most_runs_to_merge && (goes_on || !steps.call().has_begun)) {
+      // The runs lie in the order of their ranks, so this is stable too.
+      return detail::sort_by_keys(steps, detail::arrays_to_sort(from.keys, out_keys, from.values, out_values), n,
+                                  ordering_of(order));
+    }
+    if (!goes_on) return;
 
     const auto merge = [&](int first, int run, const auto& target_keys, const auto& target_values) {
       const auto start = [&](int rank) { return exchange.starts[smaller(rank, steps.ranks())]; };
@@ -146,6 +153,8 @@ struct SortingAcross : Waits {
   }
 
  private:
+  static constexpr int most_runs_to_merge = 4;  // three rounds of merges take longer than a sort
+
   /// Returns whether the sort goes on.
   template <class Order>
   static bool plan(RankSteps& steps, const Order& order, const void* sorted, const Extent& n, Exchange* exchange) {
@@ -166,7 +175,7 @@ struct SortingAcross : Waits {
 
     if (!steps.call().has_begun) {
       // The runs' lengths are not known yet. Each merge takes three pieces of scratch, and a word for each tile.
-      for (int run = 1; run < 2 * ranks; run *= 2)
+      for (int run = 1; run < 2 * smaller(ranks, most_runs_to_merge); run *= 2)
         steps.take<Index>(n.capacity / 128 + (ranks / run + 1) * scratch_alignment / 2);
       return false;
     }

@@ -1,4 +1,4 @@
-// Top-k across ranks. Each rank sends its own first k, and every candidate then finds its place among all of them.
+// Top-k across ranks. Each rank sends its own first k, and these lists are then merged.
 #pragma once
 
 #include <cask/detail/calls/top_k.cuh>
@@ -26,41 +26,55 @@ struct Candidates {
   }
 };
 
-/// One thread for each [row][rank][slot].
+/// The lists of this many ranks are merged at once. More take further rounds, as a candidate searches each other list.
+constexpr int lists_in_a_merge = 4;
+
+/// One thread for each [row][list][slot]. Each group of lists gives one list of `merged`, or in the last round the
+/// result.
 template <class Key, class Order, class OutValues, class OutIndices>
 struct PlaceCandidate {
-  Candidates<Key> all;
+  Candidates<Key> all, merged;
   Order order;
-  int ranks;
+  int lists;
   Index k;
   OutValues out_values;
   OutIndices out_indices;
 
   CASK_DEVICE void operator()(Index i) const {
-    const Index slot = i % k, row_start = i / k / ranks * k;
-    const int rank = static_cast<int>(i / k % ranks);
-    const auto code_at = [&](int of_rank, Index at) {
-      return order.code(reinterpret_cast<const typename Order::Key*>(all.keys(of_rank))[row_start + at]);
+    const Index slot = i % k, row_start = i / k / lists * k;
+    const int list = static_cast<int>(i / k % lists), group = list / lists_in_a_merge, first = group * lists_in_a_merge;
+    const int end = smaller(first + lists_in_a_merge, lists);
+    const bool is_last = lists <= lists_in_a_merge;
+    const auto code_at = [&](int of_list, Index at) {
+      return order.code(reinterpret_cast<const typename Order::Key*>(all.keys(of_list))[row_start + at]);
     };
     Index items = 0, first_index = 0;
-    for (int other = 0; other < ranks; ++other) {
-      if (other == rank) first_index = items;
+    for (int other = first; other < end; ++other) {
+      if (other == list) first_index = items;
       items += *all.length(other);
     }
-    if (rank == 0 && slot >= items) detail::write(out_indices, row_start + slot, Index{-1});
-    if (slot >= *all.length(rank)) return;
+    if (is_last && list == 0 && slot >= items) detail::write(out_indices, row_start + slot, Index{-1});
+    if (!is_last && list == first && row_start + slot == 0) *merged.length(group) = items;
+    if (slot >= *all.length(list)) return;
 
-    const auto code = code_at(rank, slot);
+    const auto code = code_at(list, slot);
     Index place = slot;
-    for (int other = 0; other < ranks && place < k; ++other) {
-      if (other == rank) continue;
-      place += detail::first_failing(Index{0}, clamped<Index>(*all.length(other), 0, k), [&](Index at) {
-        return other < rank ? code_at(other, at) <= code : code_at(other, at) < code;
+    for (int other = first; other < end && place < k; ++other) {
+      if (other == list) continue;
+      place += detail::first_failing(Index{0}, clamped<Index>(*all.length(other), 0, k - place), [&](Index at) {
+        return other < list ? code_at(other, at) <= code : code_at(other, at) < code;
       });
     }
     if (place >= k) return;
-    detail::write(out_values, row_start + place, all.keys(rank)[row_start + slot]);
-    detail::write(out_indices, row_start + place, first_index + all.indices(rank)[row_start + slot]);
+    const Key key = all.keys(list)[row_start + slot];
+    const Index index = first_index + all.indices(list)[row_start + slot];
+    if (is_last) {
+      detail::write(out_values, row_start + place, key);
+      detail::write(out_indices, row_start + place, index);
+    } else {
+      merged.keys(group)[row_start + place] = key;
+      merged.indices(group)[row_start + place] = index;
+    }
   }
 };
 
@@ -97,8 +111,14 @@ struct SelectingFirstKAcross {
     detail::for_each(steps, Extent{1}, ReadCount{length, all.length(rank)});
     steps.all_gather(all.words, all.words_each());
     using Place = PlaceCandidate<Key, decltype(radix), OutValues, OutIndices>;
-    detail::for_each(steps, rows, Place{all, radix, steps.ranks(), k, out_values, out_indices},
-                     steps.ranks() * smaller(k, all.slots));
+    for (int lists = steps.ranks(); lists > 0;) {
+      const int groups = lists > lists_in_a_merge ? divide_up(lists, lists_in_a_merge) : 0;
+      const Candidates<Key> merged{steps.take<Word>(groups * all.words_each()), all.slots};
+      detail::for_each(steps, rows, Place{all, merged, radix, lists, k, out_values, out_indices},
+                       lists * smaller(k, all.slots));
+      all = merged;
+      lists = groups;
+    }
   }
 };
 
