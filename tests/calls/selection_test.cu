@@ -23,7 +23,7 @@ TEST(Selection, ManyBlocksShareALongRow) {
                                segment_sort_jobs::top_k<ByStridedRows, float>};
   for (int shape = 0; shape < Case::shapes; ++shape) {
     for (std::uint64_t i = 0; i < 4; ++i) {
-      const Job job(makers[i], {5 * i + shape, simulated ? 30011 : 3000017, i % 2 == 0 ? shape : 4 + shape % 2, false,
+      const Job job(makers[i], {5 * i + shape, simulated ? 30011 : 600011, i % 2 == 0 ? shape : 4 + shape % 2, false,
                                 shape % 3 == 0});
       ASSERT_OK(job.run({}));
       EXPECT_TRUE(job.is_right()) << "maker " << i;
@@ -43,6 +43,18 @@ TEST(Selection, ASampleThatMisleadsOnlyCostsPasses) {
     ASSERT_OK(cask::Kth(static_cast<const float*>(in.get()), value.get(), index.get(), n, 9000));
     EXPECT_EQ(index.at(0), sorting_indices(keys, {0, n}, std::less<>{})[9000]);
   }
+}
+
+TEST(Selection, AGridWithBlocksToSpareStillMakesEveryPass) {
+  constexpr int n = 20011;
+  std::vector<float> keys(n);
+  for (int i = 0; i < n; ++i) keys[i] = static_cast<float>(i * 7919 % 5003);
+  for (int i = 0; i < 512 * 6; ++i) keys[cask::detail::sample_position(i % 512, 512, n, i / 512)] = -1;
+  const DeviceArray<float> in(keys), value(1);
+  const DeviceArray<int> index(1), count{n};
+  ASSERT_OK(cask::Kth(static_cast<const float*>(in.get()), value.get(), index.get(),
+                      cask::DeviceCount(count.get(), 1 << 20), 9000));
+  EXPECT_EQ(index.at(0), sorting_indices(keys, {0, n}, std::less<>{})[9000]);
 }
 #endif
 

@@ -140,8 +140,7 @@ struct LongRanksKernel {
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    // The quota counts on the usual two passes. The last shift takes whatever is left.
-    if (thread_index() == 0) shared.quota = shifts.quota((rows.pieces.size() + 2 * rows.tiles()) * goal.queries);
+    if (thread_index() == 0) shared.quota = quota();
     for (;;) {
       __syncthreads();
       if (thread_index() == 0) shared.task = next_task(shared);
@@ -175,6 +174,13 @@ struct LongRanksKernel {
   }
 
  private:
+  /// The usual two passes are only an estimate of the tickets, so the last or only shift must take whatever is left.
+  [[nodiscard]] CASK_DEVICE unsigned quota() const {
+    const Index usual = (rows.pieces.size() + 2 * rows.tiles()) * goal.queries;
+    const unsigned share = shifts.quota(usual);
+    return share == 0 || shifts.staggers(usual) ? share : ~0U;
+  }
+
   CASK_DEVICE void end_search(Index search) const {
     store_relaxed(&stages[search].passes, ended);
     atomicAdd(&progress->finished, Word{1});
