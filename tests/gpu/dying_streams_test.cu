@@ -42,6 +42,7 @@ class DyingStreams : public testing::TestWithParam<Load> {
     const Load load = GetParam();
     std::vector<std::string> members, names;
     for (const std::string& name : Job::names()) {
+      if (contains_any(name, {"SegmentForEach"})) continue;  // its job adds to its output; SegmentIds has its kernel
       if (name == load.name || family_of(name) == load.name) members.push_back(name);
     }
     ASSERT_FALSE(members.empty());
