@@ -34,6 +34,25 @@ TEST_F(Pool, CallReturnsItsFunctionsErrorAndSurvivesItsException) {
   EXPECT_OK(pass_through_scratch(100, 1, out.get(), stream));
 }
 
+TEST_F(Pool, BulkFromAnAllocatorIsUsedBesideTheStreamsState) {
+  CountingAllocator allocator;
+  cask::Options options = stream.options().allocator(allocator);
+  settings_of(options).allocator_for_bulk = true;
+  void* kept = nullptr;
+  ASSERT_OK(pass_through_scratch(100, 1, out.get(), options, &kept));
+  EXPECT_EQ(allocator.allocations, 0);
+
+  cask::detail::Invocation call("Test", options);
+  const std::size_t bytes = cask::detail::largest_kept_data + 1;
+  ASSERT_TRUE(call.begin({64, bytes}));
+  EXPECT_GE(allocator.outstanding_bytes, bytes);
+  EXPECT_NE(call.scratch().state.pointer, nullptr);
+  EXPECT_NE(call.scratch().data, kept);
+  EXPECT_OK(cudaMemsetAsync(call.scratch().data, 1, bytes, stream));
+  EXPECT_OK(call.finish());
+  stream.wait();
+}
+
 TEST_F(Pool, ACallInsideACallGetsOtherScratch) {
   const auto outer = [&](void* temp, std::size_t& bytes) {
     bytes = 100;

@@ -255,7 +255,7 @@ class TempPool {
       scratch_.state = slot_->state;
       size->state = 0;
     }
-    if (size->data <= slot_->data.bytes) {
+    if (size->data != 0 && size->data <= slot_->data.bytes) {  // else an allocator may have given it
       scratch_.data = slot_->data.pointer;
       size->data = 0;
     }
