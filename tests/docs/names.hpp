@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-extern float *d_in, *d_out, *d_kept, *d_sorted;
+extern float *d_in, *d_out, *d_kept, *d_sorted, *d_weights;
 extern int *d_offsets, *d_count, *d_indices;
 extern unsigned long long* d_seeds;
 extern int n, num_segments, blocks;
