@@ -123,6 +123,7 @@ TEST(Block, AKnownSizeGivesTheSameResults) {
   expect_folds<InABlock<100>>(100, 100, 100);
   expect_folds<InABlock<256>>(256, 256, 256);
   expect_folds<InABlock<736>>(736, 736, 736);
+  expect_folds<InABlock<672>>(672, 672, 672);
 }
 
 TEST(Block, EachThreadMayHaveSeveralItems) {

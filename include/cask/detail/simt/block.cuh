@@ -16,7 +16,7 @@ struct Block {
   /// once.
   template <class Monoid, class Value>
   CASK_DEVICE Value reduce(const Monoid& monoid, const Value& value, Value* totals) const {
-    if constexpr (!WholeWarps) {
+    if constexpr (!WholeWarps || !Monoid::commutative) {
       return join_warps<false>(monoid, through(monoid, value, lanes()), totals).total;
     } else {
       return join_warps<false>(monoid, detail::warp_reduce(monoid, value, lane()), totals).total;
