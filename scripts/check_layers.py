@@ -49,7 +49,7 @@ ENGINES = {
     "block": {"block", "sort"},
     "warp": {"block"},
     "search": {"search", "sort"},
-    "merge": {"chain", "select", "sort"},
+    "merge": {"chain", "sort"},
     "segment_reduce": {"chain", "scan", "search"} | DEBUG,
     "segment_sort": {"sort"} | DEBUG,
     "top_k": {"chain", "select", "select_k", "sort"} | DEBUG,

@@ -41,7 +41,7 @@ void add_rows(Grid& grid) {
   words.at(around({2 * kibi, 16 * kibi, mebi}));  // one block, one kernel, and the sample sort
   words.fills({Fill::nearly_sorted, Fill::zipf}).at({700'000, large});
   for (const Sweep& sweep : {merge_keys<Struct<16>>(grid), merge_pairs<u32, u64>(grid)})
-    sweep.at({kibi, small, 700'000, medium, large});
+    sweep.at({kibi, small, 256 * kibi, 700'000, medium, large});
 }
 
 const Registration registration(add_rows);

@@ -119,6 +119,19 @@ TEST(SortKeys, FloatsInATupleKeepTheirBits) {
                [](Scored key) { return std::pair(std::isnan(key.first) ? 9 : key.first, key.second); });
 }
 
+TEST(SortKeys, TuplesThatAreMergedGiveTheirIndices) {
+  const Tuned tuned("read_all_items=0,small_tile_items=0,small_sample_items=0,sample_items=0");
+  for (const Index n : {Index{700}, 3 * key_count}) {
+    Job job([](Job&) {}, {2, n});
+    std::vector<Scored> keys(n);
+    for (Scored& key : keys) key = {static_cast<float>(job.random() % 9), static_cast<int>(job.random() % 99)};
+    const auto sorting = sorting_indices(
+        keys, {0, n}, [](Scored a, Scored b) { return std::pair(a.first, a.second) < std::pair(b.first, b.second); });
+    ASSERT_OK(cask::ArgSort(job.input(keys), job.output(std::vector<int>(sorting.begin(), sorting.end())), n));
+    EXPECT_TRUE(job.is_right());
+  }
+}
+
 TEST(SortKeys, EveryCallThatSortsTakesTuples) {
   const DeviceArray<Scored> keys{{2, 1}, {1, 5}, {2, 0}, {1, 5}, {0, 9}, {3, 3}}, out(6);
   const DeviceArray<int> indices(4), count(1);

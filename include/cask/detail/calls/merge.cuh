@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cask/detail/calls/ordered.cuh>
-#include <cask/detail/kernels/select/pass.cuh>
-#include <cask/detail/kernels/sort/merge/two_runs.cuh>
+#include <cask/detail/kernels/sort/merge/sets.cuh>
 #include <cask/detail/steps/chain.cuh>
+#include <cask/detail/steps/merge.cuh>
 #include <cask/detail/steps/sort_job.cuh>
 
 namespace cask::detail {
@@ -18,15 +18,13 @@ auto two_runs(Steps& steps, const Given& given, const A& a, const Extent& n_a, c
                                   of_a, of_b};
 }
 
-template <class Runs, class Sink>
-void merge_runs(Steps& steps, const Runs& runs, const Sink& sink) {
-  using Kernel = MergeTwoRunsKernel<Runs, Sink>;
-  const Index tiles = divide_up<Index>(saturated_sum(runs.n_a.capacity, runs.n_b.capacity), Kernel::Tile::items);
-  // Blocks that all run at once wait for their searches only once.
-  const bool is_one_wave = tiles <= steps.device().multiprocessors * Kernel::blocks_per_multiprocessor;
-  Index* const splits = steps.take<Index>(is_one_wave ? 0 : tiles + 1);
-  if (!is_one_wave) detail::for_each(steps, Extent{tiles + 1}, SplitTwoRuns<Runs>{runs, Kernel::Tile::items, splits});
-  steps.launch(Kernel{runs, sink, splits}, tiles);
+/// `values` are those of `a`, those of `b` and their output, or none.
+template <class T, class Runs, class OutKeys, class... Values>
+void merge_arrays(Steps& steps, const Runs& runs, const OutKeys& out_keys, const Values&... values) {
+  auto target = detail::as_output<T, typename Runs::Key>(out_keys);
+  using Sink = MergedItems<decltype(target), Values...>;
+  const MergePlan plan = detail::plan_merges<Runs, Sink>(steps, saturated_sum(runs.n_a.capacity, runs.n_b.capacity));
+  detail::merge_runs(steps, plan, runs, Sink{target, values...});
 }
 
 struct Merging {
@@ -34,7 +32,7 @@ struct Merging {
   static void run(Steps& steps, const A& a, const Extent& n_a, const B& b, const Extent& n_b, const Out& out,
                   const Given& given) {
     if constexpr (orders<Given, item_t<A>>)
-      detail::merge_runs(steps, detail::two_runs(steps, given, a, n_a, b, n_b), MergedItems<item_t<A>, Out>{out});
+      detail::merge_arrays<item_t<A>>(steps, detail::two_runs(steps, given, a, n_a, b, n_b), out);
   }
 
   template <class A, class ValuesA, class B, class ValuesB, class OutKeys, class OutValues, class Given>
@@ -44,14 +42,14 @@ struct Merging {
     if constexpr (is_discard<OutValues>) {
       run(steps, a, n_a, b, n_b, out_keys, given);
     } else if constexpr (orders<Given, item_t<A>>) {
-      using Sink = MergedItems<item_t<A>, OutKeys, ValuesA, ValuesB, OutValues>;
-      detail::merge_runs(steps, detail::two_runs(steps, given, a, n_a, b, n_b),
-                         Sink{out_keys, values_a, values_b, out_values});
+      detail::merge_arrays<item_t<A>>(steps, detail::two_runs(steps, given, a, n_a, b, n_b), out_keys, values_a,
+                                      values_b, out_values);
     }
   }
 };
 
-/// A merge that flags the items to keep, and a select.
+enum class KeptIn : unsigned char { either, both, first_alone };
+
 template <KeptIn Kept>
 struct CombiningSets {
   template <class A, class B, class Out, class OutCount, class Given>
@@ -60,23 +58,23 @@ struct CombiningSets {
     if constexpr (orders<Given, item_t<A>>) {
       auto runs = detail::two_runs(steps, given, a, n_a, b, n_b);
       using Key = typename decltype(runs)::Key;
-      Extent total{saturated_sum(n_a.capacity, n_b.capacity)};
-      auto* const on_device = steps.take<Index>(1);
-      if (n_a.device_bytes + n_b.device_bytes != 0) {
-        detail::for_each(steps, Extent{1}, NoteTotal<decltype(runs)>{runs, on_device});
-        total = {total.capacity, on_device, sizeof(Index), true};
-      }
-      const FlaggedForSet<Key> merged{Kept, steps.take<Key>(total.capacity), steps.take<bool>(total.capacity)};
-      detail::merge_runs(steps, runs, merged);
+      // In place, a tile writes only where earlier ones have read. But a union can overtake them, and large keys are
+      // read late.
+      if ((Kept == KeptIn::either || sizeof(Key) > 32) && detail::may_alias(steps, a, out))
+        runs.a = detail::scratch_copy(steps, runs.a, runs.n_a);
 
-      // Arrays that are not sorted could give more items than the output has room for.
       auto target = detail::as_output<item_t<A>, Key>(out);
-      using Pass = SelectPass<const Key*, FirstPlaces<decltype(target)>, ByFlags<const bool*>, AtMost<OutCount>>;
-      const Index most = Kept == KeptIn::either ? total.capacity
-                         : Kept == KeptIn::both ? smaller(n_a.capacity, n_b.capacity)
-                                                : n_a.capacity;
-      detail::chain(steps, Pass{{merged.keys, {target, most}}, {merged.flags}, {{out_count, most}}, total},
-                    ChainSize::of(total));
+      using Pass = SetPass<decltype(runs), decltype(target), OutCount>;
+      const Index total = saturated_sum(n_a.capacity, n_b.capacity);
+      const Index tiles = larger<Index>(divide_up<Index>(total, Pass::Tile::items), 1);
+      auto* const splits = steps.take<Split<Index>>(tiles + 1);
+      using Splitter = SplitRunsKernel<decltype(runs), Pass::Tile::items, BalanceSplits>;
+      steps.launch(Splitter{runs, tiles, splits}, Splitter::blocks(tiles));
+
+      constexpr KeptItems kept{Kept != KeptIn::both, Kept == KeptIn::either, Kept != KeptIn::first_alone};
+      const Index room = kept.of_b ? total : kept.of_a ? n_a.capacity : smaller(n_a.capacity, n_b.capacity);
+      detail::chain(steps, Pass{runs, splits, kept, target, out_count, room},
+                    {total, n_a.device_bytes + n_b.device_bytes != 0});
     }
   }
 };

@@ -112,6 +112,7 @@ class NestedSteps : public ScratchLedger {
  public:
   CASK_DEVICE explicit NestedSteps(NestedCall& call) : call_(call) {}
 
+  [[nodiscard]] CASK_DEVICE static int multiprocessors() { return 128; }
   [[nodiscard]] CASK_DEVICE static Thresholds thresholds() { return safe_thresholds(); }
 
   /// A call from a kernel has no scratch but a workspace, so its first run always sizes one.
@@ -126,7 +127,7 @@ class NestedSteps : public ScratchLedger {
 
   template <class Kernel>
   CASK_DEVICE void launch_in_shifts(Kernel kernel, const Load& load) {
-    const Grid grid = grid_for(load, 512, 128);
+    const Grid grid = grid_for(load, 512, multiprocessors());
     kernel.shifts = grid.shifts;
     launch(kernel, grid.blocks);
   }

@@ -86,6 +86,7 @@ class Steps : public ScratchLedger {
   }
 
   [[nodiscard]] const DeviceFacts& device() const { return device_; }
+  [[nodiscard]] int multiprocessors() const { return device_.multiprocessors; }
   [[nodiscard]] const Thresholds& thresholds() const { return threshold_tables().of(device_); }
 
   [[nodiscard]] bool invariant() const { return call_.invariant(); }

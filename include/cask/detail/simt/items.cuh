@@ -76,17 +76,6 @@ struct Writer<FirstPlaces<Out>> {
   }
 };
 
-/// The count that goes with one.
-template <class Out>
-struct AtMost : FirstPlaces<Out> {};
-
-template <class Out>
-struct Writer<AtMost<Out>> {
-  CASK_DEVICE static void write(const AtMost<Out>& count, Index index, Index items) {
-    detail::write(count.out, index, smaller(items, count.size));
-  }
-};
-
 template <class In>
 CASK_DEVICE item_t<In> read(const In& in, Index index) {
   return in[index];

@@ -64,12 +64,13 @@ void sort_in_many_blocks(Steps& steps, const SortJob<Columns>& job) {
     using Small = SplitSort<Columns, std::decay_t<decltype(small_tiles)>>;
     using Large = SplitSort<Columns, std::decay_t<decltype(large_sample)>>;
     const Thresholds& table = steps.thresholds();
-    const Index most = detail::counted_bits(job.columns.order) <= digit_bits ? table.small_tile_items
-                                                                             : largest_index;  // then one pass is all
+    const Index most = detail::counted_bits(job.columns.order) <= digit_bits
+                           ? table.small_tile_items  // then one pass is all
+                           : detail::most_unmerged_items<Columns>(table);
     steps.choose(
         job.items,
         detail::up_to(table.read_all_items, [&](const Extent& n) { detail::sort_reading_all(steps, job.of_first(n)); }),
-        detail::up_to(Small::reach(steps, table.small_tile_items),
+        detail::up_to(Small::reach(steps, smaller(most, table.small_tile_items)),
                       [&](const Extent& n) { Small::enqueue(steps, job.of_first(n), small_tiles); }),
         detail::up_to(Large::reach(steps, smaller(most, table.small_sample_items)),
                       [&](const Extent& n) { Large::enqueue(steps, job.of_first(n), small_sample); }),
@@ -79,14 +80,23 @@ void sort_in_many_blocks(Steps& steps, const SortJob<Columns>& job) {
   }
 }
 
+/// Keys that have no bits to choose a bin by are merged.
+template <class Columns>
+void sort_in_one_block(Steps& steps, const Columns& columns, const Extent& n) {
+  if constexpr (!Columns::Order::is_radix && sizeof(typename Columns::Key) <= 16) {
+    detail::merge_sort_in_block(steps, columns, n);
+  } else {
+    detail::sort_in_blocks<SmallBlockShape>(steps, columns, Pieces::whole(n));
+  }
+}
+
 template <class Columns>
 void sort(Steps& steps, const SortJob<Columns>& job) {
   if (job.items.capacity == 0) return;
   steps.choose(
       job.items,
-      detail::up_to(
-          SmallBlockShape::capacity,
-          [&](const Extent& n) { detail::sort_in_blocks<SmallBlockShape>(steps, job.columns, Pieces::whole(n)); }),
+      detail::up_to(SmallBlockShape::capacity,
+                    [&](const Extent& n) { detail::sort_in_one_block(steps, job.columns, n); }),
       detail::beyond([&](const Extent& n) { detail::sort_in_many_blocks(steps, job.of_first(frozen(steps, n))); }));
 }
 

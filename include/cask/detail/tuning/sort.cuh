@@ -72,15 +72,29 @@ struct RadixTuning {
 /// A block of the radix sort's finish. RadixSort u32, uniform, 16M and 256M.
 using FinishShape = BlockShape<512, 9>;
 
-/// MergeSort, 16M.
-template <std::size_t HeldBytes, bool HasValues>
+/// A thread has an odd number of items, so that neighbours start in different banks. Merge and MergeSort, 16M.
+template <std::size_t KeyBytes, bool HasValues>
 struct MergeTuning {
-  static constexpr int threads = 256, first_threads = 512;
-  static constexpr int blocks_per_multiprocessor = HeldBytes <= 4 && !HasValues ? 6 : 4;
-  // An odd number, so that the threads' items start in different banks.
-  static constexpr int items = HeldBytes <= 4 ? (HasValues ? 15 : 17) : HeldBytes <= 8 ? 11 : HeldBytes <= 16 ? 7 : 3;
-  static constexpr int search_lanes = 8;  // more would save trips to memory, but make each fetch more
+  static constexpr int threads = 256;
+  static constexpr int blocks_per_multiprocessor = KeyBytes <= 4 && !HasValues ? 6 : 4;
+  static constexpr int items = KeyBytes <= 4 ? (HasValues ? 15 : 17) : KeyBytes <= 8 ? 11 : KeyBytes <= 16 ? 7 : 3;
 };
+
+/// The first runs of a merge sort are several tiles of a pass: each doubling saves one pass.
+template <class Pass>
+struct FirstRunTuning {
+  static constexpr int threads = with_callers_code(512), items = Pass::items, tiles = threads / Pass::threads;
+  static constexpr int blocks_per_multiprocessor = Pass::blocks_per_multiprocessor / tiles;
+};
+
+/// One block that merges up to SmallBlockShape's items. MergeSort, 1K and 2K.
+struct LoneTileTuning {
+  static constexpr int threads = with_callers_code(512), items = SmallBlockShape::capacity / threads + 1;
+  static constexpr int blocks_per_multiprocessor = 1;
+};
+
+/// That search for a tile's start. More would save trips to memory, but make each fetch more.
+constexpr int split_search_lanes = 8;
 
 /// The blocks that search for a rank, and the most items that they collect. They fit in 64 KiB. SegmentTopK, k = 2,048.
 template <std::size_t CodeBytes>

@@ -29,7 +29,7 @@ CASK_DEVICE void sort_own_block(T* keys, [[maybe_unused]] Value* values, const G
   static_assert(sizeof(T) <= 32, "cask: BlockSort takes keys of up to 32 bytes");
   const auto order = detail::order_from<T>(detail::within_key<T>(given));
   using Order = std::remove_const_t<decltype(order)>;
-  using Tile = MergeTile<Order, !is_none<Value>, 1, BlockShape<Threads, N>>;
+  using Tile = MergeTile<Order, !is_none<Value>, BlockShape<Threads, N>>;
   union Shared {
     typename Tile::Shared tile;
     Array<bits_t<Value>, Threads * N> values;
@@ -37,7 +37,7 @@ CASK_DEVICE void sort_own_block(T* keys, [[maybe_unused]] Value* values, const G
   Shared& shared = static_shared<Shared>();
   const int first = thread_index() * N;
   CASK_UNROLL
-  for (int i = 0; i < N; ++i) shared.tile.keys[first + i] = detail::from_bytes<typename Order::Key>(keys + i);
+  for (int i = 0; i < N; ++i) shared.tile.keys[first + i] = {detail::from_bytes<typename Order::Key>(keys + i)};
   const Tile tile(order, Threads * N, shared.tile);
   tile.sort();
 

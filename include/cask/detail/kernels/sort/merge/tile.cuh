@@ -1,24 +1,21 @@
-// The merges within one block.
+// A stable merge sort within one block.
 #pragma once
 
 #include <cask/detail/kernels/sort/columns.cuh>
+#include <cask/detail/kernels/sort/merge/held.cuh>
 #include <cask/detail/simt/search.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// A tile in shared memory, and what a block does with it. Large keys stay where they are, and it holds their
-/// addresses.
-template <class Order, bool HasValues, int Joined = 1, class Shape = None>
+/// A tile in shared memory, and what a block does with it.
+template <class Order, bool HasValues, class Shape>
 class MergeTile {
   using Key = typename Order::Key;
-  static constexpr bool holds_keys = sizeof(Key) <= 32;
-  using Held = std::conditional_t<holds_keys, Key, const Key*>;
+  using Held = HeldKey<Key>;
 
  public:
-  using Tuning = std::conditional_t<is_none<Shape>, MergeTuning<sizeof(Held), HasValues>, Shape>;
-  static constexpr int threads = Joined * Tuning::threads, n = holds_keys || !is_none<Shape> ? Tuning::items : 3,
-                       items = threads * n;
+  static constexpr int threads = Shape::threads, n = Shape::items, items = threads * n;
 
   struct Shared {
     Array<Held, items> keys;
@@ -37,19 +34,10 @@ class MergeTile {
     }
   }
 
-  /// Fills each slot from `*source(slot)`. Ends with a barrier.
-  template <class Source>
-  CASK_DEVICE void load(Source source) const {
-    if constexpr (holds_keys && !copies_directly<Key>) {
-      Array<Key, n> keys;
-      each_slot([&](int i, int slot) { keys[i] = *source(slot); });
-      each_slot([&](int i, int slot) { shared_.keys[slot] = keys[i]; });
-    } else if constexpr (holds_keys) {
-      each_slot([&](int, int slot) { detail::copy_to_shared(shared_.keys.items + slot, source(slot)); });
-      await_copies();
-    } else {
-      each_slot([&](int, int slot) { shared_.keys[slot] = source(slot); });
-    }
+  /// Ends with a barrier.
+  CASK_DEVICE void load(const Key* keys) const {
+    detail::hold_keys(shared_.keys.items, keys, count_, thread_index(), threads);
+    await_copies();
     __syncthreads();
   }
 
@@ -58,12 +46,22 @@ class MergeTile {
     CASK_NO_UNROLL
     for (int width = 1; width < threads && width * n < count_; width *= 2) {
       const int begin = (thread_index() & -(2 * width)) * n;
-      merge<true>(smaller(begin, count_), smaller(begin + width * n, count_), smaller(begin + 2 * width * n, count_));
+      merge(smaller(begin, count_), smaller(begin + width * n, count_), smaller(begin + 2 * width * n, count_));
     }
   }
 
+  [[nodiscard]] CASK_DEVICE Key key_at(int slot) const { return *shared_.keys[slot]; }
+  [[nodiscard]] CASK_DEVICE int origin_at(int slot) const { return shared_.origins[slot]; }
+
+ private:
+  struct Own {
+    Array<Held, n> keys;
+    int origins[HasValues ? n : 1];
+  };
+
+  [[nodiscard]] CASK_DEVICE bool precedes(const Held& a, const Held& b) const { return order_.precedes(*a, *b); }
+
   /// Merges this thread's part of the runs [begin, middle) and [middle, end). Ends with a barrier.
-  template <bool HasMoved>
   CASK_DEVICE void merge(int begin, int middle, int end) const {
     const int first = thread_index() * n;
     Own own;
@@ -79,7 +77,7 @@ class MergeTile {
         const bool takes_right = (right < end) & ((left >= middle) | precedes(from_right, from_left));
         const int taken = takes_right ? right++ : left++;
         own.keys[i] = detail::either(takes_right, from_right, from_left);
-        if constexpr (HasValues) own.origins[i] = HasMoved ? shared_.origins[smaller(taken, end - 1)] : taken;
+        if constexpr (HasValues) own.origins[i] = shared_.origins[smaller(taken, end - 1)];
         const Held next = shared_.keys[smaller(taken + 1, end - 1)];
         from_left = detail::either(takes_right, from_left, next);
         from_right = detail::either(takes_right, next, from_right);
@@ -87,27 +85,6 @@ class MergeTile {
     }
     __syncthreads();
     put_back(own);
-  }
-
-  [[nodiscard]] CASK_DEVICE Key key_at(int slot) const { return key_of(shared_.keys[slot]); }
-  [[nodiscard]] CASK_DEVICE int origin_at(int slot) const { return shared_.origins[slot]; }
-
- private:
-  struct Own {
-    Array<Held, n> keys;
-    int origins[HasValues ? n : 1];
-  };
-
-  CASK_DEVICE static const Key& key_of(const Held& held) {
-    if constexpr (holds_keys) {
-      return held;  // NOLINT(bugprone-return-const-ref-from-parameter): no caller keeps it
-    } else {
-      return *held;
-    }
-  }
-
-  [[nodiscard]] CASK_DEVICE bool precedes(const Held& a, const Held& b) const {
-    return order_.precedes(key_of(a), key_of(b));
   }
 
   /// Ends with a barrier.
