@@ -86,7 +86,7 @@ void add_rows(Grid& grid) {
             {"{} buckets", 1, 32 * mebi}},
            BENCH_CASK(cask::BucketOffsets(p.in<int>(), p.out<int>(), n, p.parameter, options)),
            {{"a search for each bucket", search_each_bucket}})
-      .parameters({1000, mebi, 32 * mebi})
+      .parameters({1000, 16 * kibi - 1, 16 * kibi, 250000, 270000, mebi, 32 * mebi})  // lanes, threads, and counting
       .at({medium, 32 * mebi});
 }
 

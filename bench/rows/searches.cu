@@ -103,7 +103,7 @@ void add_rows(Grid& grid) {
   const std::vector<int> tables{kibi, mebi, 16 * mebi};
   const Sweep words = lower_bound<u32, false>(grid);
   words.parameters(tables).fills({Fill::uniform, Fill::rising}).at({kibi, small, 16 * mebi});
-  words.parameters({mebi}).at(around({256 * kibi}));  // halving, and then a tree
+  words.parameters({kibi, mebi}).at(around({192 * kibi}));  // halving, and then a tree
   lower_bound<u64, false>(grid).parameters(tables).at({small, 16 * mebi});
   lower_bound<u32, true>(grid).parameters(tables).at({16 * mebi});
   grid.add(search<u32>("UpperBound u32"),

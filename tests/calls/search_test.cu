@@ -1,6 +1,7 @@
 // Searches, merges and set operations.
 #include <cask/merge.cuh>
 #include <cask/search.cuh>
+#include <cmath>
 
 #include "jobs/search.hpp"
 #include "support/tuned.hpp"
@@ -40,6 +41,40 @@ TEST(Search, ManyNeedlesGoThroughATree) {
   }
 }
 
+TEST(Search, NeedlesMayBeInOrderForAWhile) {
+  const Tuned tuned("halving_needles=0");
+#if defined(CASK_SIMULATOR)
+  const SecondDevice second(64);
+#endif
+  constexpr int n = 140001, count = 30001;
+  Job job([](Job&) {}, {3, n});
+  std::vector<int> table(n), needles(count), lower(count), upper(count);
+  for (int i = 0; i < n; ++i) table[i] = i - i % 3;
+  for (int i = 0, needle = -50; i < count; ++i) {
+    needle += static_cast<int>(job.random() % (i / 3000 % 3 * 6 + 2));  // and in the end it passes the table
+    needles[i] = job.random() % 1500 == 0 ? static_cast<int>(job.random() % n) : needle;
+    lower[i] = static_cast<int>(std::lower_bound(table.begin(), table.end(), needles[i]) - table.begin());
+    upper[i] = static_cast<int>(std::upper_bound(table.begin(), table.end(), needles[i]) - table.begin());
+  }
+  const int *const sorted = job.input(table), *const wanted = job.input(needles);
+  ASSERT_OK(cask::LowerBound(sorted, n, wanted, job.output(lower), count));
+  ASSERT_OK(cask::UpperBound(sorted, n, wanted, job.output(upper), count));
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST(Search, ManyBucketsMayBeEmptyOrCrowded) {
+  constexpr int buckets = 17001;
+  for (const int n : {0, 300, 50001, 2200000}) {
+    Job job([](Job&) {}, {4, n});
+    std::vector<int> keys(n), offsets(buckets + 1);
+    for (int i = 0; i < n; ++i) keys[i] = static_cast<int>(std::pow(2.0 * i / n - 1, 5) * 9000) + 8500;
+    for (int bucket = 0; bucket <= buckets; ++bucket)
+      offsets[bucket] = static_cast<int>(std::lower_bound(keys.begin(), keys.end(), bucket) - keys.begin());
+    ASSERT_OK(cask::BucketOffsets(job.input(keys), job.output(offsets), job.count(n), buckets));
+    EXPECT_TRUE(job.is_right()) << n;
+  }
+}
+
 struct ByFirstPart {
   template <class T>
   __host__ __device__ bool operator()(const T& a, const T& b) const {
@@ -75,6 +110,23 @@ TEST(Search, TakesAnyItemsWithAComparison) {
   expect_comparison_to_serve<Large>(3001);
 }
 
+TEST(Search, KeysNeedOnlyTheAlignmentOfTheirType) {
+  using Key = Bundle<short, 4>;
+  constexpr int n = 3000, shorts = 4 * n;
+  for (const int shift : {0, 1, 4}) {
+    std::vector<short> both(shift + shorts), merged(shift + shorts);
+    for (int i = 0; i < shorts; ++i) {
+      merged[shift + i] = static_cast<short>(shorts - i);
+      both[shift + i / 4 % 2 * shorts / 2 + i / 8 * 4 + i % 4] = merged[shift + i];
+    }
+    const DeviceArray<short> in(both), out(std::vector<short>(both.size()));
+    const auto* const keys = reinterpret_cast<const Key*>(in.get() + shift);
+    ASSERT_OK(cask::SetUnion(keys, n / 2, keys + n / 2, n / 2, reinterpret_cast<Key*>(out.get() + shift), cask::discard,
+                             ByFirstPart{}));
+    EXPECT_EQ(out.read(), merged);
+  }
+}
+
 TEST(Search, ArraysThatAreNotSortedStayWithinTheOutputs) {
   const Tuned tuned("halving_needles=0");
   constexpr int n = 40003;
@@ -84,6 +136,7 @@ TEST(Search, ArraysThatAreNotSortedStayWithinTheOutputs) {
   ASSERT_OK(cask::LowerBound(a, n, b, places.get(), n));
   for (const int place : places.read()) ASSERT_TRUE(place >= 0 && place <= n);
   ASSERT_OK(cask::Merge(a, n, b, n, merged.get()));
+  ASSERT_OK(cask::SetUnion(a, n, b, n, merged.get(), count.get()));
   ASSERT_OK(cask::SetDifference(a, n, b, n, places.get(), count.get()));
   EXPECT_LE(count.at(0), n);
   ASSERT_OK(cask::BucketOffsets(a, places.get(), n, n - 1));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cask/detail/calls/ordered.cuh>
-#include <cask/detail/steps/rising_search.cuh>
+#include <cask/detail/steps/bucket_starts.cuh>
 #include <cask/detail/steps/search.cuh>
 
 namespace cask::detail {
@@ -36,7 +36,7 @@ struct Searching {
 struct FindingBucketOffsets {
   template <class Keys, class OutOffsets>
   static void run(Steps& steps, const Keys& keys, const OutOffsets& out_offsets, const Extent& n, Index buckets) {
-    detail::search_rising(steps, StartsOfBuckets<Keys, OutOffsets>{keys, n, buckets, out_offsets}, buckets + 1);
+    detail::find_bucket_starts(steps, keys, n, buckets, out_offsets);
   }
 };
 

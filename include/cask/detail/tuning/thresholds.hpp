@@ -23,7 +23,7 @@ struct Thresholds {
   Index narrow_bucket_items;     // the same for keys of up to 24 bits: RadixSortPairs u32, cell ids, 6M and 16M
   Index bare_bucket_items;       // the same for 32-bit keys alone: RadixSort u32, 1.5M and 5M
   Index block_select_items;      // up to here one block searches a row for a rank: Kth, 256K
-  Index halving_needles;         // up to here each needle halves its way through the table: LowerBound, 256K
+  Index halving_needles;         // up to here each needle halves its way through the table: LowerBound, 192K
   Index free_tally_words;        // up to here exact sums never sort, however few their items: ScatterSum, 50K
   Index sorted_distinct_items;   // up to here Distinct sorts integers without trying a table: Distinct, 1.3M and 16M
   Index counting_block_items;    // the most for one block, so that it soon makes way for other kernels: CountingSort
@@ -47,7 +47,7 @@ CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   table.narrow_bucket_items = 10000000;
   table.bare_bucket_items = 4 << 20;
   table.block_select_items = 256 << 10;
-  table.halving_needles = 256 << 10;
+  table.halving_needles = 192 << 10;
   table.free_tally_words = 2 << 20;
   table.sorted_distinct_items = 4 << 20;
   table.counting_block_items = 256 << 10;
