@@ -22,6 +22,32 @@ struct EachKernel {
   }
 };
 
+/// Calls `body.store(i, body.load(i))`, with the loads of several items on their way at once. Some are made twice.
+template <class Body>
+struct LoadThenStoreKernel {
+  static constexpr int threads = 256, blocks_per_multiprocessor = 6, each = 4, tile_items = threads * each;
+  using Shared = None;
+
+  Body body;
+  Extent count;
+  int tiles_each;
+
+  CASK_DEVICE void operator()(Shared&) const {
+    const Index begin = Index{blockIdx.x} * tiles_each * tile_items;
+    const Index end = smaller(read_count(count), begin + Index{tiles_each} * tile_items);
+    CASK_NO_UNROLL
+    for (Index first = begin + thread_index(); first < end; first += tile_items) {
+      Array<decltype(body.load(first)), each> loaded;
+      CASK_UNROLL
+      for (int i = 0; i < each; ++i) loaded.set(i, body.load(smaller(first + i * threads, end - 1)));
+      CASK_UNROLL
+      for (int i = 0; i < each; ++i) {
+        if (first + i * threads < end) body.store(first + i * threads, loaded[i]);
+      }
+    }
+  }
+};
+
 template <class In, class Out>
 struct CopyItem {
   In in;
@@ -34,6 +60,8 @@ template <class T>
 struct ZeroItem {
   T* items;
 
+  [[nodiscard]] CASK_DEVICE None load(Index) const { return {}; }
+  CASK_DEVICE void store(Index i, None) const { items[i] = 0; }
   CASK_DEVICE void operator()(Index i) const { items[i] = 0; }
 };
 

@@ -14,6 +14,15 @@ void for_each(Steps& steps, const Extent& count, const Body& body, Index scale =
   steps.launch(Kernel{body, count, scale}, smaller(rounds, clamped<Index>(rounds / 16, 1 << 16, 1 << 20)));
 }
 
+/// For many items that each wait for memory. Its blocks are few, so that a count of 0 on the device costs little.
+template <class Body>
+void load_then_store(Steps& steps, const Extent& count, const Body& body) {
+  using Kernel = LoadThenStoreKernel<Body>;
+  const Index tiles = divide_up<Index>(count.capacity, Kernel::tile_items);
+  const Index each = larger(clamped<Index>(tiles >> 13, 1, 16), tiles >> 24);
+  steps.launch(Kernel{body, count, static_cast<int>(each)}, divide_up(tiles, each));
+}
+
 template <class In>
 item_t<In>* scratch_copy(Steps& steps, const In& in, const Extent& count, Index scale = 1) {
   auto* const copy = steps.take<item_t<In>>(count.capacity * scale);
@@ -24,7 +33,13 @@ item_t<In>* scratch_copy(Steps& steps, const In& in, const Extent& count, Index 
 /// A kernel and not a memset, which the launch after it would have to wait longer for.
 template <class T>
 void clear(Steps& steps, T* items, Index count) {
-  detail::for_each(steps, Extent{count}, ZeroItem<T>{items});
+  detail::load_then_store(steps, Extent{count}, ZeroItem<T>{items});
+}
+
+/// The count that an earlier kernel leaves in a member of `plan`, which is null while scratch is sized.
+template <class Plan>
+Extent planned(Index capacity, const Plan* plan, Index Plan::* member) {
+  return {capacity, plan == nullptr ? nullptr : &(plan->*member), sizeof(Index), true};
 }
 
 /// A count that stays as it is. Blocks that wait for each other must agree on it, even if the caller's changes under
