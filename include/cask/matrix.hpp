@@ -13,7 +13,9 @@ inline namespace CASK_LAYOUT {
 /// that width.
 template <class Numbers, class Ids = std::nullptr_t, class Weights = std::nullptr_t>
 struct Matrix {
-  Matrix(Numbers first, std::int64_t row_width) : numbers(first), width(row_width), row_stride(row_width) {}
+  CASK_EITHER_SIDE
+  CASK_HOST_DEVICE Matrix(Numbers first, std::int64_t row_width)
+      : numbers(first), width(row_width), row_stride(row_width) {}
 
   /// The rows start `apart` numbers from each other.
   [[nodiscard]] Matrix stride(std::int64_t apart) const {

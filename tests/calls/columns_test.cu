@@ -41,7 +41,7 @@ std::vector<float> rough_floats(Index n) {
 cask::Options invariant() { return cask::Options().invariant(); }
 
 TEST(Invariant, AnArrayFollowsTheTree) {
-  for (const Index n : {1, 17, 2048, 2049, 300007}) {
+  for (const Index n : {1, 17, 2048, 2049, 300007, simulated ? 8193 : 9000011}) {
     const std::vector<float> items = rough_floats(n);
     const DeviceArray<float> in(items), out(n);
     const DeviceArray<Index> count{n};
@@ -87,6 +87,21 @@ TEST(Invariant, ASegmentFollowsItInAnyCompanyAndAnyWidth) {
         }
       }
     }
+  }
+}
+
+// Rows that are very short, that are folded as vectors, or that are cut into pieces.
+TEST(Invariant, AnAxisFollowsIt) {
+  for (const auto& [width, length] : {std::pair(3, 13), std::pair(8, 3), std::pair(8, 50), std::pair(132, 301)}) {
+    const Index count = simulated ? 3 : 3000000 / width / length;
+    const std::vector<float> items = rough_floats(count * length * width);
+    const DeviceArray<float> in(items), totals(count * width), running(items.size());
+    ASSERT_OK(cask::SegmentSum(cask::Matrix(in.get(), width), totals.get(), cask::Rows(length), count));
+    ASSERT_OK(cask::SegmentExclusiveSum(cask::Matrix(in.get(), width), running.get(), cask::Rows(length), count));
+    std::vector<float> last(length);
+    for (Index row = 0; row < length; ++row) last[row] = items[items.size() - 1 - (length - 1 - row) * width];
+    EXPECT_EQ(totals.at(count * width - 1), tree_sum(last.data(), length)) << width << " " << length;
+    EXPECT_EQ(running.at(items.size() - 1), tree_sum_before(last.data(), length - 1)) << width << " " << length;
   }
 }
 

@@ -18,7 +18,7 @@ struct WholeArray {
 
   template <class In, class Fold>
   static void reduce_invariantly(Steps& steps, const In& in, const Fold& fold, const Extent& n) {
-    detail::reduce_in_tree(steps, in, 1, fold, tree_input(steps, n));
+    detail::reduce_whole_in_tree(steps, in, fold, n);
   }
 };
 

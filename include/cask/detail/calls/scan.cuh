@@ -3,6 +3,7 @@
 #include <cask/detail/calls/invoke.cuh>
 #include <cask/detail/steps/scan.cuh>
 #include <cask/detail/steps/tree.cuh>
+#include <cask/detail/steps/tree_scan.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -15,8 +16,7 @@ struct SummingUp {
     using T = accumulator_t<In, Out>;
     if constexpr (Kind != ScanKind::exclusive_with_total &&
                   meets<std::bool_constant<may_vary<T, AnySteps>>, Foldable<In, Out, T>>) {
-      if (steps.invariant())
-        return detail::scan_in_tree<T>(steps, in, out, tree_input(steps, n), Plus{}, zero_t<Kind, T>{});
+      if (steps.invariant()) return detail::sum_up_whole_in_tree<T>(steps, in, out, n, Kind == ScanKind::inclusive);
     }
     sum(steps, in, out, OneRun{n}, n);
   }

@@ -22,7 +22,7 @@ struct EachSegment : ChecksSegments {
   template <class In, class Fold, class Description>
   static void reduce_invariantly(Steps& steps, const In& in, const Fold& fold, const Segments<Description>& segments) {
     if (segments.count.capacity == 0) return;
-    detail::reduce_in_tree(steps, detail::without_gaps(in, segments.description), detail::width_of(in), fold,
+    detail::reduce_in_tree(steps, detail::without_gaps(in, segments.description), fold,
                            detail::tree_input(steps, segments));
   }
 };

@@ -260,6 +260,12 @@ CASK_DEVICE void forget_origin([[maybe_unused]] unsigned& word) {
 #endif
 }
 
+CASK_DEVICE void forget_origin([[maybe_unused]] Word& word) {
+#if CASK_ARCH > 0
+  asm volatile("" : "+l"(word));
+#endif
+}
+
 /// Tells the compiler that a pointer which it has lost track of is to device memory.
 template <class T>
 CASK_DEVICE T* in_device_memory(T* pointer) {

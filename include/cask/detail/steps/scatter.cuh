@@ -1,7 +1,10 @@
 // Folds by ids in any order.
 #pragma once
 
-#include <cask/detail/kernels/scatter/sorted.cuh>
+#include <cask/detail/kernels/scatter/buckets.cuh>
+#include <cask/detail/kernels/scatter/kernel.cuh>
+#include <cask/detail/kernels/scatter/lists.cuh>
+#include <cask/detail/kernels/scatter/permute.cuh>
 #include <cask/detail/steps/rising_search.cuh>
 #include <cask/detail/steps/sort.cuh>
 #include <cask/detail/steps/tree.cuh>
@@ -12,79 +15,237 @@ inline namespace CASK_BUILD {
 template <class In, class Ids, class Tally>
 void tally_items(Steps& steps, const In& in, const Ids& ids, const Extent& n, const Tallies<Tally>& tallies) {
   using Kernel = ScatterKernel<In, Ids, Tally>;
-  int line_bits = 1;
-  while (line_bits < Kernel::most_line_bits && 1 << line_bits < smaller(tallies.size(), n.capacity) &&
-         2 * Kernel::line_bytes << line_bits <= steps.device().shared_bytes_per_block)
-    ++line_bits;
-  const std::size_t bytes = std::size_t{Kernel::line_bytes} << line_bits;
+  constexpr int chunk = Kernel::Layout::items;
+  const Index share = divide_up<Index>(n.capacity, steps.device().multiprocessors);
+  const int tile_items = chunk * static_cast<int>(clamped<Index>(divide_up<Index>(share, chunk), 4, Kernel::warps));
+  // A block should have more items than lines to clear and to add up.
+  const Index room = smaller(steps.device().shared_bytes_per_block, Kernel::most_bytes);
+  const bool all_fit =
+      tallies.size() <= smaller<Index>(room / sizeof(typename Tally::Counter), 8 * larger<Index>(share, tile_items));
+  const auto lines = static_cast<int>(
+      all_fit ? tallies.size() : smaller(room / Kernel::cached_line_bytes, larger<Index>(share, tile_items)));
+  const std::size_t bytes = lines * (all_fit ? sizeof(typename Tally::Counter) : Kernel::cached_line_bytes);
   // An atomic in device memory takes about as long as moving a sector.
-  const Load load{divide_up<Index>(n.capacity, Kernel::tile_items),
-                  Kernel::tile_items * std::size_t{tallies.size() <= 1 << line_bits ? 8U : 32U}};
-  detail::clear(steps, tallies.words, tallies.size());
-  steps.launch_in_shifts(Kernel{in, ids, n, tallies, line_bits}, load, bytes);
+  const Load load{divide_up<Index>(n.capacity, tile_items), tile_items * std::size_t{all_fit ? 8U : 32U}};
+  steps.launch_in_shifts(Kernel{in, ids, n, tallies, lines, tile_items}, load, larger(bytes, sizeof(Index)));
 }
+
+template <class T>
+void clear_words(Steps& steps, T* items, Index count) {
+  detail::clear(steps, reinterpret_cast<unsigned*>(items), count * Index{sizeof(T) / sizeof(unsigned)});
+}
+
+/// Whether the output itself serves as the words.
+template <class Tally, class Out, class Item = typename Tally::Item>
+constexpr bool is_own_tally =
+    std::is_same_v<Tally, IntegerSum<Item>> && std::is_same_v<Out, Item*> && sizeof(Item) >= 4;
+
+/// Takes the scratch for ids below `outputs`.
+template <class Item>
+GroupedItems<Item> take_groups(Steps& steps, Index n, Index outputs, int shift, BucketSurvey* survey) {
+  constexpr Index tile_items = GroupedItems<Item>::tile_items;
+  const Index tiles = divide_up(n, tile_items), buckets = divide_up(outputs, Index{1} << shift);
+  return {steps.take<Item>(tiles * tile_items),
+          steps.take<unsigned short>(tiles * tile_items),
+          steps.take<unsigned short>(tiles * (BucketSurvey::most_buckets + 1)),
+          survey,
+          static_cast<int>(buckets),
+          shift};
+}
+
+template <class In, class Ids, class Out, class Tally>
+class ScatterBuckets {
+  using Group = GroupItemsKernel<In, Ids, Tally>;
+  using Kernel = TallyBucketKernel<Tally, Out>;
+  using Grouped = typename Kernel::Grouped;
+  static constexpr Index words_offset = offsetof(typename Kernel::Shared, words);
+  static constexpr Index word_bytes = sizeof(typename Tally::Counter);
+
+ public:
+  static constexpr int usual_planes = Tally::has_planes ? 3 * Tally::parts : 1;  // in which most data lies
+
+  ScatterBuckets(Steps& steps, Index outputs)
+      : steps_(steps),
+        outputs_(outputs),
+        room_(smaller<Index>(steps.device().shared_bytes_per_block - words_offset, Kernel::most_word_bytes) /
+              word_bytes) {
+    while (Index{64} << shift_ < outputs && Index{usual_planes} << (shift_ + 1) <= room_) ++shift_;
+  }
+
+  /// The count above which they are worth their second launch, `wanted` if they serve these outputs at all. A cache
+  /// does as well if it has room for the usual planes.
+  [[nodiscard]] Index least_items(Index wanted) const {
+    const bool serve = outputs_ * usual_planes > room_ && steps_.fit<Group>() &&
+                       outputs_ <= Index{smaller(BucketSurvey::most_buckets, Group::counters)} << shift_;
+    return serve ? clamped<Index>(wanted, 1, Grouped::most_items) : Grouped::most_items;
+  }
+
+  /// Does nothing to the outputs unless the tallies have room. `n` does not change.
+  void scatter(const In& in, const Ids& ids, const Out& out, const Extent& n, Tallies<Tally>* tallies) const {
+    auto* const survey = steps_.take<BucketSurvey>(1);
+    const Grouped grouped = take_groups<typename Tally::Item>(steps_, n.capacity, outputs_, shift_, survey);
+    tallies->reach = survey == nullptr ? nullptr : &survey->reach;
+    detail::clear_words(steps_, survey, 1);
+    steps_.launch(Group{in, ids, n, tallies->tally, outputs_, grouped},
+                  divide_up<Index>(n.capacity, Grouped::tile_items));
+
+    // Even buckets are shared out in whole rounds of blocks, with a margin. No block has very many items.
+    const Index blocks = larger<Index>(2 * steps_.device().multiprocessors, n.capacity >> 19);
+    const Index even = n.capacity / (grouped.buckets < blocks ? blocks / grouped.buckets * grouped.buckets : blocks);
+    const Index block_items = even + even / 16 + Grouped::tile_items / 8;
+    const auto near_planes =
+        static_cast<int>(smaller<Index>(room_ >> shift_, smaller(tallies->tally.planes, 2 * usual_planes)));
+    const BucketShares<Tally> shares{*tallies,         survey, shift_, near_planes, static_cast<unsigned>(block_items),
+                                     Kernel::may_write};
+    detail::load_then_store(steps_, Extent{outputs_}, ClearSharedTally<Tally>{shares});
+    steps_.launch(Kernel{grouped, n, shares, out},
+                  grouped.buckets + n.capacity / (block_items / (Tally::has_planes ? 2 : 1)),
+                  words_offset + (near_planes * word_bytes << shift_));
+    if constexpr (!is_own_tally<Tally, Out>)
+      detail::for_each(steps_, Extent{outputs_}, WriteSharedTally<Tally, Out>{shares, out});
+  }
+
+ private:
+  Steps& steps_;
+  Index outputs_, room_;  // the latter in words
+  int shift_ = 0;
+};
 
 template <class In, class Ids, class Out, class Tally>
 void scatter_by_tallies(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs,
                         const Tally& tally) {
-  const Tallies<Tally> tallies{tally, steps.take<Word>(tally.planes * outputs), outputs};
-  detail::tally_items(steps, in, ids, n, tallies);
-  detail::for_each(steps, Extent{outputs}, WriteTally<Tally, Out>{tallies, out});
+  using Counter = typename Tally::Counter;
+  constexpr bool in_output = is_own_tally<Tally, Out>;
+  Tallies<Tally> tallies{tally, steps.take<Counter>(in_output ? 0 : tally.planes * outputs), outputs};
+  if constexpr (in_output) tallies.words = reinterpret_cast<Counter*>(out);
+  const ScatterBuckets<In, Ids, Out, Tally> buckets(steps, outputs);
+  const auto directly = [&](const Extent& own) {
+    detail::clear_words(steps, tallies.words, tallies.size());
+    detail::tally_items(steps, in, ids, own, tallies);
+    if constexpr (Tally::has_planes) {
+      detail::for_each(steps, Extent{outputs}, WriteTally<Tally, Out>{tallies, out});
+    } else if constexpr (!in_output) {
+      detail::load_then_store(steps, Extent{outputs}, WriteTally<Tally, Out>{tallies, out});
+    }
+  };
+  steps.choose(n, detail::up_to(buckets.least_items(steps.thresholds().cached_histogram_items), directly),
+               detail::up_to(GroupedItems<typename Tally::Item>::most_items,
+                             [&](const Extent& own) { buckets.scatter(in, ids, out, frozen(steps, own), &tallies); }),
+               detail::beyond(directly));
 }
 
-/// `n` must be frozen.
-template <class Ids, class Values>
-SortedById<item_t<Values>> sort_by_id(Steps& steps, const Ids& ids, const Values& values, const Extent& n,
-                                      Index outputs) {
-  using Value = item_t<Values>;
-  auto* const keys = steps.take<unsigned>(n.capacity);
-  auto* const copies = steps.take<Value>(n.capacity);
-  auto* const offsets = steps.take<Index>(outputs + 1);
-  detail::for_each(steps, n, NoteIdAndValue<Ids, Values>{ids, values, outputs, keys, copies});
-  const Ordering by_id{false, false, false, 0, 64 - __builtin_clzll(outputs)};
-  detail::sort_arrays(
-      steps, radix_order<unsigned>(by_id),
-      detail::arrays_to_sort(static_cast<const unsigned*>(keys), keys, static_cast<const Value*>(copies), copies), n);
-  detail::search_rising(steps, StartsOfBuckets<const unsigned*, Index*>{keys, n, outputs, offsets}, outputs + 1);
-  return {keys, copies, offsets, outputs};
-}
-
+/// `words` has one for each item, and one for each plane.
 template <class T, class In, class Ids, class Out>
-void scatter_sorted_floats(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& count,
-                           Index outputs) {
-  const Extent n = frozen(steps, count);
+void scatter_by_lists(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n,
+                      const Extent& outputs, Word* words) {
+  using Lists = ItemLists<T>;
+  using Link = LinkItemsKernel<T, In, Ids>;
   const auto tally = ExactSum<T>::of(n.capacity);
-  // Tallies then take four bytes an item.
-  const CrowdedOutputs<bits_t<T>> sorted{
-      detail::sort_by_id(steps, ids, Generated<bits_t<T>, BitsAs<T, In>>{{}, {in}}, n, outputs), 2 * tally.planes};
-  const Tallies<ExactSum<T>> tallies{tally, steps.take<Word>(n.capacity / 2 + tally.planes),
-                                     n.capacity / sorted.few + 1};
-  detail::tally_items(steps, reinterpret_cast<const T*>(sorted.values),
-                      Generated<Index, CrowdedOutputs<bits_t<T>>>{{}, sorted}, n, tallies);
-  detail::for_each(steps, Extent{outputs}, WriteSortedSum<T, Out>{sorted, tallies, out});
+  const int few = tally.planes;
+  const Tallies<ExactSum<T>> tallies{tally, words, n.capacity / few + 1};
+  auto* const owners = steps.take<unsigned>(n.capacity / 8 + 1);
+  const auto batches = static_cast<int>(n.capacity >> Lists::batch_bits) + 1;
+  const Index zeros = 1 + divide_up<Index>(batches * outputs.capacity, sizeof(Crowding) / sizeof(unsigned));
+  auto* const crowding = steps.take<Crowding>(zeros);
+  const Lists lists{steps.take<typename Lists::Node>(n.capacity),
+                    reinterpret_cast<unsigned*>(crowding == nullptr ? nullptr : crowding + 1), outputs.capacity,
+                    batches};
+
+  detail::clear_words(steps, crowding, zeros);
+  steps.launch(Link{in, ids, n, lists}, divide_up<Index>(n.capacity, Link::tile_items));
+  detail::for_each(steps, outputs, SumList<T, Out>{lists, few, n, crowding, tallies, owners, out});
+  detail::tally_items(steps, in, Generated<Index, TalliesOfItem<T, Ids>>{{}, {ids, lists}},
+                      detail::planned(n.capacity, crowding, &Crowding::items), tallies);
+  detail::for_each(steps, detail::planned(tallies.outputs, crowding, &Crowding::outputs),
+                   WriteCrowded<T, Out>{tallies, owners, out});
+}
+
+/// With a word for each item, outputs have room for a few planes only. The device takes lists if the items reach more.
+template <class T, class In, class Ids, class Out>
+void scatter_in_few_planes(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& count,
+                           Index outputs, Word* words) {
+  const Extent n = frozen(steps, count);
+  Tallies<ExactSum<T>> tallies{ExactSum<T>::of(n.capacity), words, outputs, nullptr,
+                               static_cast<int>(n.capacity / outputs)};
+  ScatterBuckets<In, Ids, Out, ExactSum<T>>(steps, outputs).scatter(in, ids, out, n, &tallies);
+  auto* const plan = steps.take<ListsPlan>(1);
+  detail::for_each(steps, Extent{1}, PlanLists<T>{tallies, n, plan});
+  detail::scatter_by_lists<T>(steps, in, ids, out, detail::planned(n.capacity, plan, &ListsPlan::items),
+                              detail::planned(outputs, plan, &ListsPlan::outputs), words);
 }
 
 template <class T, class In, class Ids, class Out>
 void scatter_floats(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs) {
-  // Tallies for all outputs may take about 16 bytes for each item.
+  // All planes of all outputs may take about 16 bytes for each item.
   const Index words = outputs * ExactSum<T>::of(32 << 20).planes;
-  steps.choose(
-      n,
-      detail::up_to(words <= steps.thresholds().free_tally_words ? 0 : words / 2,
-                    [&](const Extent& few) { detail::scatter_sorted_floats<T>(steps, in, ids, out, few, outputs); }),
-      detail::beyond([&](const Extent& many) {
-        detail::scatter_by_tallies(steps, in, ids, out, many, outputs, ExactSum<T>::of(many.capacity));
-      }));
+  const Index few = words <= steps.thresholds().free_tally_words ? 0 : words / 2;
+  const ScatterBuckets<In, Ids, Out, ExactSum<T>> buckets(steps, outputs);
+  const auto words_for = [&](const Extent& own) {
+    return steps.take<Word>(own.capacity + ExactSum<T>::of(own.capacity).planes);
+  };
+  const auto by_lists = [&](const Extent& own) {
+    detail::scatter_by_lists<T>(steps, in, ids, out, own, Extent{outputs}, words_for(own));
+  };
+  steps.choose(n,
+               detail::up_to(smaller(few, larger(buckets.least_items(steps.thresholds().cached_histogram_items / 2),
+                                                 outputs * buckets.usual_planes)),
+                             by_lists),
+               detail::up_to(smaller(few, GroupedItems<T>::most_items),
+                             [&](const Extent& own) {
+                               detail::scatter_in_few_planes<T>(steps, in, ids, out, own, outputs, words_for(own));
+                             }),
+               detail::up_to(few, by_lists), detail::beyond([&](const Extent& many) {
+                 detail::scatter_by_tallies(steps, in, ids, out, many, outputs, ExactSum<T>::of(many.capacity));
+               }));
 }
+
+/// Writes each of `n` numbers below `n` at its position, which no other has. `n` does not change. Returns false, and
+/// enqueues nothing, if they are too few or too many for buckets.
+template <class Position, class Out>
+bool permute_in_buckets(Steps& steps, const Position* in, const Position* positions, const Out& out, const Extent& n) {
+  using Group = GroupItemsKernel<const Position*, const Position*, IntegerSum<unsigned>>;
+  using Place = PlaceBucketKernel<unsigned, Out>;
+  constexpr Index most_buckets = smaller(BucketSurvey::most_buckets, Group::counters), most_items = most_buckets << 16;
+  const Index items = steps.measuring() ? smaller(n.capacity, most_items) : n.capacity;
+  if (items <= steps.thresholds().cached_histogram_items / 8 || items > most_items || !steps.fit<Group>()) return false;
+
+  const int most_window_bits = steps.fit<Place>() ? Place::most_window_bits : 14;
+  int shift = 0;
+  while ((shift < most_window_bits ? 256 : most_buckets) << shift < items) ++shift;
+  const int window_bits = smaller(shift, most_window_bits);
+  const auto grouped = take_groups<unsigned>(steps, items, items, shift, nullptr);
+  steps.launch(Group{in, positions, n, {}, items, grouped}, divide_up<Index>(items, grouped.tile_items));
+  steps.launch(Place{grouped, n, out, window_bits}, divide_up(items, Index{1} << window_bits),
+               sizeof(unsigned) << window_bits);
+  return true;
+}
+
+/// Ids out of range become `outputs`, which sorts last.
+template <class Ids>
+struct SortableId {
+  Ids ids;
+  Index outputs;
+
+  CASK_DEVICE Index operator()(Index i) const {
+    const auto id = detail::convert<Index>(detail::read(ids, i));
+    return id >= 0 && id < outputs ? id : outputs;
+  }
+};
 
 /// The rows of each output are folded in their order in the input.
 template <class In, class Ids, class Fold>
 void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, const Extent& count, Index outputs) {
-  const auto sorted =
-      detail::sort_by_id(steps, ids, Generated<std::uint64_t, OwnIndex>{}, frozen(steps, count), outputs);
+  const Extent n = frozen(steps, count);
+  auto* const sorted = steps.take<unsigned>(n.capacity);
+  auto* const positions = steps.take<std::uint64_t>(n.capacity);
+  auto* const offsets = steps.take<Index>(outputs + 1);
+  const Generated<unsigned, SortableId<Ids>> keys{{}, {ids, outputs}};
+  detail::sort_arrays(steps, radix_order<unsigned>({false, false, false, 0, 64 - __builtin_clzll(outputs)}),
+                      detail::arrays_to_sort(keys, sorted, OwnIndices{}, positions), n);
+  detail::search_rising(steps, StartsOfBuckets<const unsigned*, Index*>{sorted, n, outputs, offsets}, outputs + 1);
   const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{
-      {{sorted.offsets}, Extent{outputs}}, count.capacity, count.capacity};
-  detail::reduce_in_tree(steps, Permuted<In>{{}, in, sorted.values}, in.width, fold, input);
+      {{offsets}, Extent{outputs}}, count.capacity, count.capacity};
+  detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions}, fold, input);
 }
 
 }  // namespace CASK_BUILD

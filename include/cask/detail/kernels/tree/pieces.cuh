@@ -10,127 +10,149 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// The bounds of one segment that is a whole array.
-struct WholeBounds {
-  Extent count;
-
-  CASK_DEVICE Index operator[](Index k) const { return k == 0 ? 0 : read_count(count); }
-  [[nodiscard]] CASK_DEVICE static Span starting_in(Index, Span) { return {1, 1}; }
-};
-
-struct TreePiece {
-  Index segment;
-  Span all, own;   // the segment's rows, and the piece's
-  int number, of;  // among the segment's pieces
-  int first_slot;  // of the totals of those, which lie side by side
-};
-
-/// The totals of long segments' pieces, and of groups of those.
-template <class Value>
-struct TreeScratch {
-  static constexpr int group_pieces = 128;
-
-  TreePiece* later_pieces;  // of each tile; numbered 0 if it has none
-  Value *piece_totals, *group_totals;
-  int tiles;
-
-  // Starts are doubled, so that what a segment rounds up does not reach the next one's.
-  [[nodiscard]] CASK_HOST_DEVICE Index piece_slots() const { return tiles == 0 ? 0 : 2 * tiles + 2; }
-  [[nodiscard]] CASK_HOST_DEVICE Index group_slots() const {
-    return tiles <= group_pieces ? 0 : 2 * piece_slots() / group_pieces + 2;
-  }
-  CASK_DEVICE static int first_group(const TreePiece& piece) { return 2 * (piece.first_slot / group_pieces); }
-};
-
-/// A team's columns are one slab of the width.
-struct Slabs {
-  Index width, count;
-  int bits;
-
-  static Slabs of(Index width) {
-    int bits = 0;
-    while (bits < 5 && width > 1 << bits) ++bits;
-    return {width, divide_up(width, Index{1} << bits), bits};
-  }
-
-  /// Four steps of a whole warp.
-  [[nodiscard]] CASK_HOST_DEVICE int least_piece_bits() const { return Team::own_bits + 5 - bits + 2; }
-  [[nodiscard]] CASK_DEVICE Team whole_warp() const { return {bits, 5 - bits}; }
-};
-
-/// Lanes past the width read the last column, and write nothing.
-struct TeamColumn {
-  Index index, width;
-  bool exists;
-
-  CASK_DEVICE TeamColumn(const Slabs& slabs, const Team& team, Index slab)
-      : index((slab << slabs.bits) + team.column()), width(slabs.width), exists(index < width) {
-    index = smaller(index, width - 1);
-  }
-  [[nodiscard]] CASK_DEVICE Index at(Index row) const { return row * width + index; }
-};
-
 /// `Begins` is None unless the segments lie elsewhere than their `bounds` say.
 template <class Bounds, class Begins = None>
 struct TreeSegments {
+  static constexpr bool are_even = std::is_same_v<Bounds, RowBounds>;
+
   Bounds bounds;
   Extent count;
   Begins begins{};
 };
 
+struct TreePiece {
+  Index segment;
+  Span all;  // the segment's rows
+  RowRange own;
+  int number, of;  // among the segment's pieces
+  int first_tile;  // in which the segment starts
+};
+
+/// A team's columns are one slab of the width.
+struct Slabs {
+  Index width, count;
+  int bits;  // of a team's lanes across the columns
+
+  /// For at most 2^`most_bits` lanes, of `columns` each.
+  static Slabs of(Index width, int columns, int most_bits = 5) {
+    int bits = 0;
+    while (bits < most_bits && width > columns << bits) ++bits;
+    return {width, divide_up(width, Index{columns} << bits), bits};
+  }
+
+  [[nodiscard]] CASK_HOST_DEVICE Team whole_warp() const { return {bits, 5 - bits}; }
+};
+
+/// The first of a lane's columns. Lanes past the width read the last ones, and write nothing.
+template <int Columns>
+struct TeamColumn {
+  Index index, width, slab;
+  bool exists;
+
+  CASK_DEVICE TeamColumn(const Slabs& slabs, Index own_slab)
+      : index(((own_slab << slabs.bits) + slabs.whole_warp().column()) * Columns),
+        width(slabs.width),
+        slab(own_slab),
+        exists(index < width) {
+    index = smaller(index, width - Columns);
+  }
+  [[nodiscard]] CASK_DEVICE Index at(Index row) const { return row * width + index; }
+};
+
+/// The shapes between which a cut may choose.
+struct CutLimits {
+  int tiles, least_bits;  // the latter of a tile's rows
+  int column_bits, own_bits;
+};
+
+/// What follows from the segments' number and extent.
+struct alignas(16) TreeCut {
+  static constexpr int most_bits = 30;
+
+  Index segments, groups;  // the latter of as many segments as a warp has teams
+  Span rows;
+  int bits = most_bits, later_tiles = 0;  // the first tile has no later piece
+  int row_bits = 0;  // of a team with as many places as a segment of the mean length needs for one step
+
+  CASK_HOST_DEVICE static TreeCut of(Index segments, Span rows, const CutLimits& limits) {
+    TreeCut cut{segments, 0, rows};
+    Index last = larger<Index>(rows.end - rows.begin - 1, 0);
+    if (limits.tiles != 0) {
+      // Only bad offsets reach further.
+      last = smaller(last, (Index{limits.tiles} << most_bits) - 1);
+      cut.rows.end = smaller(rows.end, rows.begin + last + 1);
+      CASK_NO_UNROLL
+      for (cut.bits = limits.least_bits; last >> cut.bits >= limits.tiles;) ++cut.bits;
+      cut.later_tiles = static_cast<int>(last >> cut.bits);
+    }
+    CASK_NO_UNROLL
+    while (limits.column_bits + cut.row_bits < 5 && last >> cut.row_bits >> limits.own_bits >= segments) ++cut.row_bits;
+    cut.groups = ((segments - 1) >> (5 - limits.column_bits - cut.row_bits)) + 1;
+    return cut;
+  }
+
+  template <class Bounds>
+  [[nodiscard]] CASK_DEVICE Span rows_of(const Bounds& bounds, Index segment) const {
+    if constexpr (std::is_same_v<Bounds, RowBounds>) {
+      return {bounds[segment], bounds[segment] + bounds.length};
+    } else {
+      const Index begin = clamped(bounds[segment], rows.begin, rows.end);
+      return {begin, clamped(bounds[segment + 1], begin, rows.end)};
+    }
+  }
+
+  [[nodiscard]] CASK_DEVICE int tile_of(Index row) const { return static_cast<int>((row - rows.begin) >> bits); }
+
+  /// The piece of a segment that starts in `tile`, or for 0 the first. It has no rows if there is none.
+  [[nodiscard]] CASK_DEVICE TreePiece piece_of(Index segment, Span all, int tile) const {
+    const int first_tile = tile_of(all.begin), number = larger(tile - first_tile, 0);
+    const Index first = all.begin + (Index{number} << bits);
+    const auto count = static_cast<int>(clamped<Index>(all.end - first, 0, 1 << bits));
+    return {segment, all, {first, count}, number, static_cast<int>((all.end - all.begin - 1) >> bits) + 1, first_tile};
+  }
+};
+
+/// Clears the tiles' counters, makes the cut where only the device can, and notes which segment has each tile's first
+/// row.
 template <class Segments>
-class TreeCut {
- public:
-  /// A whole warp makes this.
-  CASK_DEVICE TreeCut(const Segments& segments, const Slabs& slabs, int tiles)
-      : segments_(segments), bits_(slabs.least_piece_bits()) {
-    const Team warp = slabs.whole_warp();
-    count_ = warp.agreed(read_count(segments.count));
-    rows_ = warp.agreed(detail::items_of(segments.bounds, count_));
-    while (bits_ < 62 && (tiles == 0 || (rows_.end - rows_.begin) >> bits_ >= tiles)) ++bits_;
-  }
+struct PrepareTreeKernel {
+  static constexpr int threads = 256, blocks_per_multiprocessor = 4;
+  using Shared = None;
 
-  [[nodiscard]] CASK_DEVICE Index count() const { return count_; }
+  Segments segments;
+  CutLimits limits;
+  TreeCut* cut;
+  Index* owners;
+  unsigned* counters;
+  Index counter_count;
 
-  /// Has as many lanes for the rows as a segment of the mean length needs for one step.
-  [[nodiscard]] CASK_DEVICE Team team_for_firsts(const Slabs& slabs) const {
-    Team team{slabs.bits, 0};
-    while (team.bits() < 5 && (rows_.end - rows_.begin) >> (Team::own_bits + team.row_bits) > count_) ++team.row_bits;
-    return team;
-  }
-
-  [[nodiscard]] CASK_DEVICE TreePiece first_of(Index segment) const { return piece_of(segment, -1); }
-
-  /// A whole warp calls this.
-  [[nodiscard]] CASK_DEVICE TreePiece later_in(int tile) const {
-    if (tile > (rows_.end - rows_.begin) >> bits_ || count_ == 0) return {};
-    const Index row = rows_.begin + (Index{tile} << bits_);
-    const TreePiece piece = piece_of(
-        clamped<Index>(segments_.bounds.starting_in(count_, {row + 1, row + 2}).begin - 1, 0, count_ - 1), tile);
-    return piece.number > 0 && piece.number < piece.of ? piece : TreePiece{};
+  CASK_DEVICE void operator()(None&) const {
+    const Index first = Index{blockIdx.x} * threads + thread_index(), stride = Index{gridDim.x} * threads;
+    CASK_NO_UNROLL
+    for (Index i = first; i < counter_count; i += stride) counters[i] = 0;
+    const Index count = detail::shuffle_from(read_count(segments.count), 0);
+    const Span rows = detail::items_of(segments.bounds, count);
+    const TreeCut own = TreeCut::of(count, rows, limits);
+    if (first == 0) *cut = own;
+    if constexpr (!Segments::are_even) {
+      if (limits.tiles == 0) return;
+      CASK_NO_UNROLL
+      for (Index segment = first; segment - lane_index() < count; segment += stride) {
+        const Span all = segment < count ? own.rows_of(segments.bounds, segment) : Span{own.rows.begin, own.rows.begin};
+        note_owners(segment, own.tile_of(all.begin - 1) + 1, own.tile_of(all.end - 1) + 1);
+      }
+    }
   }
 
  private:
-  [[nodiscard]] CASK_DEVICE TreePiece piece_of(Index segment, int tile) const {
-    const Index begin = clamped(segments_.bounds[segment], rows_.begin, rows_.end);
-    const Index length = clamped(segments_.bounds[segment + 1], begin, rows_.end) - begin;
-    const int first_tile = static_cast<int>((begin - rows_.begin) >> bits_), number = larger(tile - first_tile, 0);
-    Index start = begin;
-    if constexpr (!is_none<decltype(segments_.begins)>)
-      start = detail::convert<Index>(detail::read(segments_.begins, segment));
-    const Index skipped = smaller(Index{number} << bits_, length);
-    return {segment,
-            {start, start + length},
-            {start + skipped, start + skipped + smaller(length - skipped, Index{1} << bits_)},
-            number,
-            static_cast<int>(((length - 1) >> bits_) + 1),
-            2 * first_tile};
+  CASK_DEVICE void note_owners(Index segment, int begin, int end) const {
+    if (begin < end) owners[begin] = segment;
+    for (unsigned lanes = ballot(begin + 1 < end); lanes != 0; lanes &= lanes - 1) {
+      const int lane = first_lane(lanes), its_end = detail::shuffle_from(end, lane);
+      for (int tile = detail::shuffle_from(begin, lane) + 1 + lane_index(); tile < its_end; tile += warp_size)
+        owners[tile] = segment - lane_index() + lane;
+    }
   }
-
-  const Segments& segments_;
-  Index count_ = 0;
-  Span rows_{};
-  int bits_;
 };
 
 }  // namespace CASK_BUILD
