@@ -83,9 +83,10 @@ void expect_exact_sums() {
   for (std::size_t id = 0; id < groups.size(); ++id) {
     for (const T item : groups[id]) pairs.emplace_back(id, item);
   }
-  // All tallies in shared memory or most in a cache, and then sorted.
+  // All tallies in shared memory or most in a cache, then in buckets, and then in lists.
   for (const auto& [setting, outputs] :
        {std::pair("free_tally_words=4000000", groups.size()), std::pair("free_tally_words=4000000", std::size_t{3000}),
+        std::pair("free_tally_words=4000000,cached_histogram_items=0", std::size_t{8200}),
         std::pair("free_tally_words=0", std::size_t{3000})}) {
     const Tuned tuned(setting);
     std::shuffle(pairs.begin(), pairs.end(), random);
@@ -112,6 +113,55 @@ void expect_exact_sums() {
 TEST(ScatterSum, FloatsAreExactInAnyOrder) { expect_exact_sums<float>(); }
 TEST(ScatterSum, DoublesAreExactInAnyOrder) { expect_exact_sums<double>(); }
 
+// Ids are scattered, crowd at one output, rise, or are out of range.
+TEST(Scatter, ManyItemsGoThroughBuckets) {
+  const Tuned tuned("cached_histogram_items=0");
+  const int n = simulated ? 20011 : 9000011, outputs = simulated ? 50021 : 1000003;
+  std::mt19937_64 random(n);
+  std::vector<int> ids(n);
+  std::vector<short> items(n);
+  std::vector<int> sums(outputs);
+  std::vector<double> least(outputs, INFINITY);
+  for (int i = 0; i < n; ++i) {
+    ids[i] = i % 3 == 0 ? static_cast<int>(random() % (outputs + 200)) - 100 : i < n / 4 ? i / 3 : outputs - 1;
+    items[i] = static_cast<short>(static_cast<int>(random() % 2001) - 1000);
+    if (i == n - 1 || ids[i] < 0 || ids[i] >= outputs) continue;
+    sums[ids[i]] += items[i];
+    least[ids[i]] = std::min<double>(least[ids[i]], items[i]);
+  }
+  const DeviceArray<short> narrow(items);
+  const DeviceArray<double> wide(std::vector<double>(items.begin(), items.end())), out_least(outputs);
+  const DeviceArray<int> by(ids), count{n - 1}, out_sums(outputs);
+  const auto all_but_one = cask::DeviceCount(count.get(), n);
+  const int* const given = by.get();
+  ASSERT_OK(cask::ScatterSum(static_cast<const short*>(narrow.get()), given, out_sums.get(), all_but_one, outputs));
+  ASSERT_OK(cask::ScatterMin(static_cast<const double*>(wide.get()), given, out_least.get(), n - 1, outputs));
+  EXPECT_TRUE(out_sums.read() == sums);
+  EXPECT_TRUE(out_least.read() == least);
+}
+
+// Items that reach few planes are tallied in buckets. One infinity makes the device take lists.
+TEST(ScatterSum, ManyOutputsKeepOnlyThePlanesThatAreReached) {
+  const Tuned tuned("free_tally_words=0,cached_histogram_items=0");
+  const int outputs = simulated ? 8300 : 1000003, n = 4 * outputs;
+  std::mt19937_64 random(n);
+  std::vector<int> ids(n);
+  std::vector<float> items(n), sums(outputs);
+  for (int i = 1; i < n; ++i) {
+    ids[i] = i % 7 == 0 ? outputs - 1 : 1 + static_cast<int>(random() % (outputs - 1));
+    items[i] = static_cast<float>(random() % 33) - 16;
+    sums[ids[i]] += items[i];
+  }
+  const DeviceArray<int> by(ids);
+  for (const float first : {1.0F, INFINITY}) {
+    sums[0] = items[0] = first;
+    const DeviceArray<float> in(items), out(outputs);
+    ASSERT_OK(cask::ScatterSum(static_cast<const float*>(in.get()), static_cast<const int*>(by.get()), out.get(), n,
+                               outputs));
+    EXPECT_TRUE(out.read() == sums) << first;
+  }
+}
+
 TEST(Scatter, ExtremesKnowNanZerosAndTheOutputsLimits) {
   const DeviceArray<float> items{1, -NAN, 0.0F, -0.0F, -INFINITY}, out(4);
   const DeviceArray<int> ids{0, 0, 1, 1, 2};
@@ -128,7 +178,7 @@ TEST(Scatter, ExtremesKnowNanZerosAndTheOutputsLimits) {
 
 // The shapes of the keys make the table direct, hashed, or too small.
 TEST(Distinct, IntegersThroughTheTable) {
-  for (const char* const setting : {"sorted_distinct_items=0", "sorted_distinct_items=0,cached_histogram_items=0"}) {
+  for (const char* const setting : {"sorted_distinct_items=0,cached_histogram_items=0", "sorted_distinct_items=0"}) {
     const Tuned tuned(setting);
     for (int shape = 0; shape < Case::shapes; ++shape) {
       for (const Index n : {Index{1}, Index{simulated ? 5003 : 3000017}}) {
@@ -138,7 +188,7 @@ TEST(Distinct, IntegersThroughTheTable) {
         EXPECT_TRUE(job.is_right()) << of.text();
       }
     }
-    if (simulated) break;  // there the table is too small for the partition
+    if (simulated) break;  // there the table is too small for the partition either way
   }
 }
 

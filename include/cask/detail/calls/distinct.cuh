@@ -3,11 +3,12 @@
 #pragma once
 
 #include <cask/detail/calls/invoke.cuh>
+#include <cask/detail/kernels/histogram/bins.cuh>
 #include <cask/detail/kernels/histogram/key_table.cuh>
 #include <cask/detail/kernels/select/pass.cuh>
 #include <cask/detail/steps/histogram.cuh>
-#include <cask/detail/steps/reduce.cuh>
 #include <cask/detail/steps/scan.cuh>
+#include <cask/detail/steps/scatter.cuh>
 #include <cask/detail/steps/sort_keys.cuh>
 
 namespace cask::detail {
@@ -19,41 +20,63 @@ struct StartsGroup {
   Order order;
   const typename Order::Key* sorted;
 
-  CASK_DEVICE int operator()(Index i) const { return i == 0 || order.precedes(sorted[i - 1], sorted[i]) ? 1 : 0; }
+  CASK_DEVICE int operator()(Index i) const { return i > 0 && order.precedes(sorted[i - 1], sorted[i]) ? 1 : 0; }
 };
 
-/// Writes what follows from the number of groups through each sorted key, and notes where each group starts.
-template <class Item, class Position, class OutValues, class OutInverse>
-struct PlaceInGroup {
-  const Item* sorted;
-  const Position *positions, *groups_through;
+template <class Position, class OutCount>
+struct CountGroups {
+  const Position* groups_before;
+  Extent count;
+  const Index* in_table;  // null if none was tried
   Position* starts;
-  OutValues out_values;
-  OutInverse out_inverse;
+  Index* groups;
+  OutCount out_count;
 
-  CASK_DEVICE void operator()(Index i) const {
-    const Position group = groups_through[i] - 1;
-    if constexpr (!is_discard<OutInverse>)
-      detail::write(out_inverse, static_cast<Index>(positions[i]), static_cast<Index>(group));
-    if (i > 0 && groups_through[i - 1] == groups_through[i]) return;
-    detail::write(out_values, static_cast<Index>(group), sorted[i]);
-    starts[group] = static_cast<Position>(i);
+  CASK_DEVICE void operator()(Index) const {
+    const Index n = read_count(count);
+    *groups = n == 0 ? 0 : static_cast<Index>(groups_before[n - 1]) + 1;
+    starts[*groups] = static_cast<Position>(n);
+    detail::write(out_count, 0, *groups + (in_table == nullptr ? 0 : *in_table));
   }
 };
 
-template <class Position, class OutCounts, class OutCount>
-struct CountGroup {
-  const Position *groups_through, *starts;
-  Extent count;
-  OutCounts out_counts;
-  OutCount out_count;
+/// Writes the first key of each group, and notes where the group starts.
+template <class Item, class Position, class OutValues, class OutInverse, class OutCount>
+struct NoteGroup {
+  struct Found {
+    held_t<Item> key;
+    Position previous, own, position;
+  };
 
-  CASK_DEVICE void operator()(Index group) const {
-    const Index n = read_count(count), groups = n == 0 ? 0 : static_cast<Index>(groups_through[n - 1] - 1) + 1;
-    if (group == 0) detail::write(out_count, 0, groups);
-    if (group >= groups) return;
-    const Index end = group + 1 < groups ? static_cast<Index>(starts[group + 1]) : n;
-    detail::write(out_counts, group, end - static_cast<Index>(starts[group]));
+  const Item* sorted;
+  const Position* positions;  // null unless this writes the inverse too
+  CountGroups<Position, OutCount> all;
+  OutValues out_values;
+  OutInverse out_inverse;
+
+  [[nodiscard]] CASK_DEVICE Found load(Index i) const {
+    return {detail::recast<held_t<Item>>(sorted[i]), all.groups_before[larger<Index>(i - 1, 0)], all.groups_before[i],
+            positions == nullptr ? 0 : positions[i]};
+  }
+  CASK_DEVICE void store(Index i, const Found& found) const {
+    if (positions != nullptr)
+      detail::write(out_inverse, static_cast<Index>(found.position), static_cast<Index>(found.own));
+    if (all.count.device_bytes == 0 && i == all.count.capacity - 1) all(0);
+    if (i > 0 && found.previous == found.own) return;
+    detail::write(out_values, static_cast<Index>(found.own), detail::recast<Item>(found.key));
+    all.starts[found.own] = static_cast<Position>(i);
+  }
+};
+
+template <class Position, class OutCounts>
+struct WriteGroupSize {
+  const Position* starts;
+  OutCounts out_counts;
+
+  // Less 1, since a Position need not hold n itself.
+  [[nodiscard]] CASK_DEVICE Position load(Index group) const { return starts[group + 1] - starts[group] - 1; }
+  CASK_DEVICE void store(Index group, Position size) const {
+    detail::write(out_counts, group, static_cast<Index>(size) + 1);
   }
 };
 
@@ -63,50 +86,56 @@ struct DistinctPlan {
 };
 
 struct PlanDistinct {
-  const unsigned* overflowed;
+  const KeySurvey* survey;
   Extent count;
   Index slots;
   DistinctPlan* plan;
 
   CASK_DEVICE void operator()(Index) const {
     const Index n = read_count(count);
-    *plan = *overflowed != 0 ? DistinctPlan{n, 0, 0} : DistinctPlan{0, n, slots};
+    *plan = survey->too_many != 0 ? DistinctPlan{n, 0, 0} : DistinctPlan{0, n, slots};
   }
 };
 
-/// Writes a distinct key's count, and leaves its place among the keys in the counter.
-template <class Table, class OutCounts>
+/// Writes a distinct key and its count, and leaves its place among the keys in the counter.
+template <class Table, class Item, class OutValues, class OutCounts>
 struct RankSlot {
+  struct Found {
+    Item key;
+    unsigned slot, count;
+  };
+
   Table table;
-  const typename Table::Key* sorted;
+  const Item* sorted;
   unsigned* counters;
+  OutValues out_values;
   OutCounts out_counts;
 
-  CASK_DEVICE void operator()(Index place) const {
-    const std::uint64_t slot = smaller<std::uint64_t>(table(sorted[place]), table.slots() - 1);
-    detail::write(out_counts, place, Index{counters[slot]});
-    counters[slot] = static_cast<unsigned>(place);
+  [[nodiscard]] CASK_DEVICE Found load(Index place) const {
+    const Item key = sorted[place];
+    const auto slot =
+        smaller(table(detail::recast<typename Table::Key>(key)), static_cast<unsigned>(table.slots() - 1));
+    return {key, slot, counters[slot]};
+  }
+  CASK_DEVICE void store(Index place, const Found& found) const {
+    detail::write(out_values, place, found.key);
+    detail::write(out_counts, place, Index{found.count});
+    counters[found.slot] = static_cast<unsigned>(place);
   }
 };
 
-template <class Table, class OutInverse>
+template <class OutInverse>
 struct LookUpPlace {
-  Table table;
-  const typename Table::Key* keys;
-  const unsigned* places;
+  const unsigned *slots, *places;
+  unsigned last_slot;
   OutInverse out_inverse;
 
-  CASK_DEVICE void operator()(Index i) const {
-    detail::write(out_inverse, i, Index{places[smaller<std::uint64_t>(table(keys[i]), table.slots() - 1)]});
+  [[nodiscard]] CASK_DEVICE unsigned load(Index i) const {
+    unsigned slot = 0;
+    load_words<4, Reuse::none>(slots + i, &slot);
+    return places[smaller(slot, last_slot)];
   }
-};
-
-template <class Out>
-struct WriteSum {
-  const Index *first, *second;
-  Out out;
-
-  CASK_DEVICE void operator()(Index) const { detail::write(out, 0, *first + *second); }
+  CASK_DEVICE void store(Index i, unsigned place) const { detail::write(out_inverse, i, Index{place}); }
 };
 
 struct FindingDistinct {
@@ -114,7 +143,7 @@ struct FindingDistinct {
   static void run(Steps& steps, const In& in, const OutValues& out_values, const OutInverse& out_inverse,
                   const OutCounts& out_counts, const OutCount& out_count, const Extent& count) {
     const auto by_sorting = [&](const Extent& n) {
-      sort(steps, in, out_values, out_inverse, out_counts, out_count, n);
+      sort(steps, in, out_values, out_inverse, out_counts, out_count, n, nullptr);
     };
     const Extent own = frozen(steps, count);
     if constexpr (is_simple_key<item_t<In>> && !is_float_key<item_t<In>>) {
@@ -157,22 +186,20 @@ struct FindingDistinct {
     while (bits < smaller<int>(8 * sizeof(Key), 23) && Index{8} << bits <= n.capacity) ++bits;
     const Index slots = Index{1} << bits;
     const Key* const keys = detail::as_array<Key>(steps, in, n);
-    auto* const range = steps.take<CodeRange>(1);
-    const Table table{radix_order<Item>({}), range, steps.take<Word>(slots), steps.take<unsigned>(1), bits};
-    auto* const counters = steps.take<unsigned>(slots);
+    const Table table{radix_order<Item>({}), steps.take<KeySurvey>(1), steps.take<typename Table::Atomic>(slots), bits};
+    auto *const own_slots = steps.take<unsigned>(n.capacity), *const counters = steps.take<unsigned>(slots);
 
-    using Join = Commutative<JoinRanges>;
-    using Fold = FoldFromInit<CodeRange, Join, CodeRange*, CodeRange, RangeOfKey<Order>>;
-    detail::reduce(steps, keys, Fold{{Join({})}, range, {~Word{0}, 0}, {table.order}}, n);
-    detail::for_each(steps, Extent{slots}, ClearKeyTable<Table>{table});
-    detail::count_bins(steps, keys, table, n, counters, slots);
+    using Survey = SurveyKeysKernel<Table>;
+    detail::clear(steps, reinterpret_cast<Word*>(table.survey), sizeof(KeySurvey) / sizeof(Word));
+    steps.launch_in_shifts(Survey{keys, n, table, steps.control()},
+                           {divide_up<Index>(n.capacity, Survey::tile_items), Survey::tile_items * sizeof(Word)});
+    detail::load_then_store(steps, Extent{slots}, ClearKeyTable<Table>{table});
+    detail::load_then_store(steps, n, NoteSlot<Table>{table, keys, own_slots});
+    detail::count_bins(steps, static_cast<const unsigned*>(own_slots), OwnBin{}, n, counters, slots);
     auto* const plan = steps.take<DistinctPlan>(1);
-    detail::for_each(steps, Extent{1}, PlanDistinct{table.overflowed, n, slots, plan});
-    const auto planned = [&](Index capacity, Index DistinctPlan::* member) {
-      return Extent{capacity, plan == nullptr ? nullptr : &(plan->*member), sizeof(Index), true};
-    };
+    detail::for_each(steps, Extent{1}, PlanDistinct{table.survey, n, slots, plan});
 
-    const Extent listed = planned(slots, &DistinctPlan::slots);
+    const Extent listed = detail::planned(slots, plan, &DistinctPlan::slots);
     auto* const found = steps.take<Key>(slots);
     auto* const found_count = steps.take<Index>(1);
     using Keys = Generated<Key, KeyOfSlot<Table>>;
@@ -182,23 +209,20 @@ struct FindingDistinct {
                   ChainSize::of(listed));
     const Extent distinct{smaller(slots, n.capacity), found_count, sizeof(Index), true};
     const Item* const sorted = sorted_copy<OutInverse>(steps, reinterpret_cast<const Item*>(found), distinct).keys;
-    detail::for_each(steps, distinct,
-                     RankSlot<Table, OutCounts>{table, reinterpret_cast<const Key*>(sorted), counters, out_counts});
+    detail::load_then_store(
+        steps, distinct, RankSlot<Table, Item, OutValues, OutCounts>{table, sorted, counters, out_values, out_counts});
     if constexpr (!is_discard<OutInverse>) {
-      detail::for_each(steps, planned(n.capacity, &DistinctPlan::counted_items),
-                       LookUpPlace<Table, OutInverse>{table, keys, counters, out_inverse});
+      detail::load_then_store(
+          steps, detail::planned(n.capacity, plan, &DistinctPlan::counted_items),
+          LookUpPlace<OutInverse>{own_slots, counters, static_cast<unsigned>(slots - 1), out_inverse});
     }
-    detail::for_each(steps, distinct, CopyItem<const Item*, OutValues>{sorted, out_values});
-
-    auto* const sorted_count = steps.take<Index>(1);
-    sort(steps, in, out_values, out_inverse, out_counts, sorted_count,
-         planned(n.capacity, &DistinctPlan::sorted_items));
-    detail::for_each(steps, Extent{1}, WriteSum<OutCount>{found_count, sorted_count, out_count});
+    sort(steps, in, out_values, out_inverse, out_counts, out_count,
+         detail::planned(n.capacity, plan, &DistinctPlan::sorted_items), found_count);
   }
 
   template <class In, class OutValues, class OutInverse, class OutCounts, class OutCount>
   static void sort(Steps& steps, const In& in, const OutValues& out_values, const OutInverse& out_inverse,
-                   const OutCounts& out_counts, const OutCount& out_count, const Extent& n) {
+                   const OutCounts& out_counts, const OutCount& out_count, const Extent& n, const Index* in_table) {
     using Item = item_t<In>;
     using Position = position_t<OutInverse>;
     const auto [sorted, positions] = sorted_copy<OutInverse>(steps, in, n);
@@ -207,15 +231,23 @@ struct FindingDistinct {
     using Starts = StartsGroup<decltype(order)>;
     const Generated<Position, Starts> heads{{},
                                             {order, reinterpret_cast<const typename decltype(order)::Key*>(sorted)}};
-    auto* const groups_through = steps.take<Position>(n.capacity);
-    detail::scan_sum<ScanKind::inclusive, Position>(steps, heads, groups_through, OneRun{n}, ChainSize::of(n));
+    auto* const groups_before = steps.take<Position>(n.capacity);
+    detail::scan_sum<ScanKind::inclusive, Position>(steps, heads, groups_before, OneRun{n}, ChainSize::of(n));
 
-    auto* const starts = steps.take<Position>(n.capacity);
-    using Place = PlaceInGroup<Item, Position, OutValues, OutInverse>;
-    detail::for_each(steps, n, Place{sorted, positions, groups_through, starts, out_values, out_inverse});
-    using Count = CountGroup<Position, OutCounts, OutCount>;
-    detail::for_each(steps, Extent{is_discard<OutCounts> ? 1 : larger<Index>(n.capacity, 1)},
-                     Count{groups_through, starts, n, out_counts, out_count});
+    auto* const starts = steps.take<Position>(n.capacity + 1);
+    auto* const groups = steps.take<Index>(1);
+    bool lacks_inverse = false;
+    if constexpr (!is_discard<OutInverse>)
+      lacks_inverse = !detail::permute_in_buckets<Position>(steps, groups_before, positions, out_inverse, n);
+    const CountGroups<Position, OutCount> count{groups_before, n, in_table, starts, groups, out_count};
+    detail::load_then_store(steps, n,
+                            NoteGroup<Item, Position, OutValues, OutInverse, OutCount>{
+                                sorted, lacks_inverse ? positions : nullptr, count, out_values, out_inverse});
+    if (n.device_bytes != 0 || n.capacity == 0) detail::for_each(steps, Extent{1}, count);  // else the last item counts
+    if constexpr (!is_discard<OutCounts>) {
+      detail::load_then_store(steps, Extent{n.capacity, groups, sizeof(Index), true},
+                              WriteGroupSize<Position, OutCounts>{starts, out_counts});
+    }
   }
 };
 
