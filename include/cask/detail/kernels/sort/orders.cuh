@@ -37,7 +37,8 @@ struct RadixEntry<std::uint64_t> {
   }
   [[nodiscard]] CASK_DEVICE std::uint64_t code() const { return std::uint64_t{high} << 32 | low; }
   CASK_DEVICE bool operator<(const RadixEntry& other) const {
-    return (__uint128_t{code()} << 32 | position) < (__uint128_t{other.code()} << 32 | other.position);
+    const bool by_rest = (Word{low} << 32 | position) < (Word{other.low} << 32 | other.position);
+    return (high < other.high) | ((high == other.high) & by_rest);
   }
 };
 
