@@ -64,6 +64,7 @@ void expect_sorted(int levels, int mean_percent, Index n, Formula formula) {
     BucketShape shape = Engine::shape(steps, levels);
     shape.mean_items = shape.capacity * mean_percent / 100;
     shape.wave = 1;
+    if (mean_percent == 57) shape.many_buckets = 1;  // so the finish first takes the keys for evenly spread
     Engine::enqueue(steps, sort, shape);
   }));
   EXPECT_TRUE(job.is_right());

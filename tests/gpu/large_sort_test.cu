@@ -86,6 +86,42 @@ TEST(LargeSort, MatchesCubOnEveryKindOfInput) {
   EXPECT_OK(cask::TrimPool());
 }
 
+/// The values are positions, so the result is right if it rises by key and position, and each key is its position's.
+void check_device_count(Index capacity, Index n, bool random_dirt) {
+  const DeviceArray<u64> keys(capacity), sorted(capacity);
+  const DeviceArray<u64> values(capacity), moved(capacity);
+  const DeviceArray<Index> count{n};
+  const u64 *in = keys.get(), *out = sorted.get();
+  const u64 *positions = values.get(), *from = moved.get();
+  fill(keys.get(), capacity, [=] __device__(Index i) { return mix(i) % 8000000; });
+  fill(values.get(), capacity, [] __device__(Index i) { return i; });
+  fill(moved.get(), capacity, [=] __device__(Index) { return capacity; });
+  const auto sort = [&](const cask::Options& options) {
+    return cask::RadixSortPairs(in, sorted.get(), positions, moved.get(), cask::DeviceCount(count.get(), capacity),
+                                options);
+  };
+  std::size_t bytes = 0;
+  ASSERT_OK(sort(cask::Options().measure(&bytes)));
+  const DeviceArray<u64> workspace(bytes / 8 + 1);
+  fill(workspace.get(), static_cast<Index>(bytes / 8),
+       [=] __device__(Index i) { return random_dirt ? mix(~i) : ~u64{0}; });
+  ASSERT_OK(sort(cask::Options().workspace(workspace.get(), bytes)));
+  EXPECT_TRUE(holds_for_all(capacity,
+                            [=] __device__(Index i) {
+                              const auto position = static_cast<Index>(from[i]);
+                              if (i >= n || position >= n) return i >= n && position == capacity;
+                              return out[i] == in[position] &&
+                                     (i == 0 || out[i - 1] < out[i] || (out[i - 1] == out[i] && from[i - 1] < from[i]));
+                            }))
+      << n << " of " << capacity;
+}
+
+TEST(LargeSort, TakesAnyDeviceCountInADirtyWorkspace) {
+  for (const Index n : {0, 1000, 262145, 7850001, 1 << 25}) {
+    for (const bool random_dirt : {false, true}) check_device_count(1 << 25, n, random_dirt);
+  }
+}
+
 /// Multiplying by an odd number permutes 32-bit keys, so the result is known: each once, and the first few twice.
 void check_many_words(Index n) {
   const DeviceArray<int> array(n);

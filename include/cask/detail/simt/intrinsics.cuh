@@ -171,6 +171,79 @@ CASK_DEVICE void await_copies() {
 #endif
 }
 
+/// A place in the block's shared memory, as a number. Unlike a pointer, the compiler does not take it apart, only to
+/// add the parts up again at each use.
+CASK_DEVICE unsigned shared_address(const void* pointer) {
+#if CASK_ARCH > 0
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+  asm volatile("" : "+r"(address));
+  return address;
+#else
+  return static_cast<unsigned>(static_cast<const char*>(pointer) - static_cast<const char*>(block_shared_memory()));
+#endif
+}
+
+/// Item `index` of the array at a shared_address().
+template <class T>
+CASK_DEVICE T& in_shared(unsigned address, unsigned index = 0) {
+  address += index * unsigned{sizeof(T)};
+#if CASK_ARCH > 0
+  return *static_cast<T*>(__cvta_shared_to_generic(address));
+#else
+  return *reinterpret_cast<T*>(static_cast<char*>(block_shared_memory()) + address);
+#endif
+}
+
+/// Of a word that is not 0.
+CASK_DEVICE int highest_bit(unsigned word) {
+#if CASK_ARCH > 0
+  int place;
+  asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(word));
+  return place;
+#else
+  return 31 - __clz(static_cast<int>(word));
+#endif
+}
+
+/// The low half of `low`, below half number `half` of `high`.
+CASK_DEVICE unsigned join_halves(unsigned low, unsigned high, unsigned half) {
+#if CASK_ARCH > 0
+  unsigned both;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(both) : "r"(low), "r"(high), "r"(0x5410 + 0x2200 * half));
+  return both;
+#else
+  return (low & 0xffffU) | high >> (16 * half) << 16;
+#endif
+}
+
+/// Must come between a thread's writes to shared memory and the barrier before store_in_bulk().
+CASK_DEVICE void release_to_bulk_stores() {
+#if CASK_ARCH >= 900
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
+}
+
+/// The whole block starts to copy from shared memory to device memory. It must then call await_bulk_stores().
+template <int Threads>
+CASK_DEVICE void store_in_bulk(Sixteen* to, const Sixteen* from, int count) {
+#if CASK_ARCH >= 900
+  if (thread_index() != 0 || count <= 0) return;
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;" ::"l"(
+                   __cvta_generic_to_global(to)),
+               "r"(static_cast<unsigned>(__cvta_generic_to_shared(from))), "r"(count * 16)
+               : "memory");
+#else
+  for (int i = thread_index(); i < count; i += Threads) to[i] = from[i];
+#endif
+}
+
+/// After this and a barrier, the shared memory may be written again.
+CASK_DEVICE void await_bulk_stores() {
+#if CASK_ARCH >= 900
+  if (thread_index() == 0) asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+#endif
+}
+
 /// Byte `index` of a word, counted from the lowest.
 CASK_DEVICE unsigned byte_of(std::uint32_t word, int index) {
 #if CASK_ARCH > 0

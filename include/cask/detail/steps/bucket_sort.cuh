@@ -49,12 +49,17 @@ class BucketSort {
     while (Finish::shared_bytes(capacity) > static_cast<std::size_t>(steps.device().shared_bytes_per_block))
       capacity -= Finish::Sort::Window::batch * Finish::threads;
     while (wave <= steps.device().multiprocessors) wave *= 2;
-    return {levels, capacity, capacity * Tuning::mean_percent / 100, {First::capacity, Second::capacity}, wave};
+    return {levels,
+            capacity,
+            capacity * Tuning::mean_percent / 100,
+            {First::capacity, Second::capacity},
+            wave,
+            First::blocks_per_multiprocessor * steps.device().multiprocessors};
   }
 
   /// `wanted`, or as many items as that many levels can split; 0 on a device that has too little shared memory.
   static Index reach(const Steps& steps, int levels, Index wanted) {
-    const Index buckets = levels == 1 ? Tuning::most_buckets : Tuning::most_buckets * Tuning::most_buckets / 2;
+    const Index buckets = levels == 1 ? Tuning::most_buckets : Tuning::most_buckets * Tuning::most_second_buckets / 2;
     return steps.fit<SortSample, First, Second>() ? smaller(wanted, buckets * shape(steps, levels).mean_items) : 0;
   }
 
@@ -103,17 +108,17 @@ class BucketSort {
     level.groups = plan_ == nullptr ? nullptr : &plan_->whole;
     find_splitters(0, level, columns.keys, nullptr,
                    in_place ? CopyIfSorted<Order, Value>{columns} : plan_copy(columns));
-    launch(First{{columns.order, columns.keys, columns.values, first_target.keys, first_target.values},
-                 plan_,
-                 level,
-                 nullptr,
-                 nullptr,
-                 shape_.wave},
-           shape_.whole(n_).tiles, First::capacity);
+    steps_.launch_in_shifts(
+        First{{columns.order, columns.keys, columns.values, first_target.keys, first_target.values},
+              plan_,
+              level,
+              nullptr,
+              nullptr},
+        {shape_.whole(n_).tiles, First::capacity * in_block_bytes<Plain>, count_.device_bytes == 0});
 
     if (shape_.levels == 2) {
       // Fewer items may give a group more buckets, but never more than this.
-      const int groups = first.buckets, most_buckets = smaller(2 * groups, Tuning::most_buckets),
+      const int groups = first.buckets, most_buckets = smaller(2 * groups, Tuning::most_second_buckets),
                 tiles = shape_.first_second_tile(groups, n_);
       const BucketLevel<Entry> first_level = level;
       level =
@@ -124,16 +129,23 @@ class BucketSort {
       auto* const runs = steps_.take<Run>(Index{groups} * (first_tiles + 1));
       steps_.launch(CutGroupsKernel<Entry>{shape_, plan_, first_level, level.groups, gathered, runs}, groups);
       find_splitters(1, level, result.keys, runs, {columns});
-      launch(
-          Second{
-              {columns.order, result.keys, result.values, spare.keys, spare.values}, plan_, level, gathered, runs, 0},
-          tiles, Second::capacity);
+      const Waves waves = waves_for<Second>(tiles);
+      steps_.launch(Second{{columns.order, result.keys, result.values, spare.keys, spare.values},
+                           plan_,
+                           level,
+                           gathered,
+                           runs,
+                           waves},
+                    waves.grid(tiles));
     }
 
     const Division last = shape_.division(shape_.levels - 1, n_);
-    launch(Finish{columns.order, spare, result, columns.wants_keys, plan_, level, shape_.levels - 1, shape_.capacity,
-                  shape_.levels == 2 ? shape_.wave : 0},
-           last.groups * last.buckets, shape_.mean_items, Finish::shared_bytes(shape_.capacity));
+    // Fewer items may round up to more buckets.
+    const int buckets = count_.device_bytes == 0 ? last.groups * last.buckets : shape_.final_buckets(n_) + last.groups;
+    const Waves waves = waves_for<Finish>(buckets);
+    steps_.launch(Finish{columns.order, spare, result, columns.wants_keys, plan_, level, shape_.levels - 1,
+                         shape_.capacity, shape_.many_buckets, waves},
+                  waves.grid(buckets), Finish::shared_bytes(shape_.capacity));
   }
 
   BucketLevel<Entry> take_level(int groups, int buckets, int samples, int tiles) {
@@ -142,8 +154,10 @@ class BucketSort {
   }
 
   CopyIfSorted<Order, Value> plan_copy(const Plain& columns) const {
-    const int stretch =
-        larger(divide_up(n_, (count_.device_bytes == 0 ? 8 : 2) * shape_.wave), 8 * SortSample::threads);
+    // Short enough that a block soon makes way for other kernels; if possible, few enough to start beside the lists.
+    const int blocks = clamped(n_ >> 17, larger(shape_.wave - Tuning::most_lists, 1),
+                               (count_.device_bytes == 0 ? 8 : 2) * shape_.wave);
+    const int stretch = divide_up(divide_up(n_, blocks), 8 * SortSample::threads) * 8 * SortSample::threads;
     return {columns, stretch, divide_up(n_, stretch)};
   }
 
@@ -153,17 +167,18 @@ class BucketSort {
     const BucketSample<Order> sample{copy.columns.order, shape_, count_, number, level};
     const int list_blocks = smaller(division.groups * division.lists, larger(2 * shape_.wave, Tuning::most_lists));
     copy.is_sorted = steps_.take<int>(8 * shape_.wave);
-    steps_.launch(SortSample{sample, keys, plan_, runs, list_blocks, copy}, list_blocks + copy.stretches);
+    const bool has_one_list = division.lists == 1 && count_.device_bytes == 0;
+    steps_.launch(SortSample{sample, keys, plan_, runs, list_blocks, has_one_list, copy}, list_blocks + copy.stretches);
+    if (has_one_list) return;
     steps_.launch(Pick{sample, plan_, copy.is_sorted, copy.stretches},
-                  smaller(division.groups * Pick::blocks_each(division), 2 * shape_.wave));
+                  smaller(division.groups * Pick::blocks_each(division), 3 * shape_.wave / 2) + (number == 0 ? 1 : 0));
   }
 
-  /// A block for each unit, unless only the device knows how many there are.
+  /// A block for each unit, unless only the device knows how many there are: idle blocks take time too.
   template <class Kernel>
-  void launch(const Kernel& kernel, int units, int unit_items,
-              std::size_t shared_bytes = sizeof(typename Kernel::Shared)) {
-    if (count_.device_bytes == 0) return steps_.launch(kernel, units, shared_bytes);
-    steps_.launch_in_shifts(kernel, {units, unit_items * in_block_bytes<Plain>, false}, shared_bytes);
+  [[nodiscard]] Waves waves_for(int units) const {
+    const int blocks = Kernel::blocks_per_multiprocessor * steps_.device().multiprocessors;
+    return {blocks, count_.device_bytes == 0 ? 1 : smaller(divide_up(units, blocks), Tuning::most_turns)};
   }
 
   Steps& steps_;

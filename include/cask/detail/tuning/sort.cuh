@@ -36,17 +36,21 @@ constexpr SampleTuning<4, 8, 10> small_sample{2048, 2.5}, large_sample{4096, 2};
 /// The bucket sort. RadixSortPairs, 1.3M to 256M.
 struct BucketTuning {
   using List = BlockShape<512, 8>;  // of samples
-  static constexpr int most_lists = 16, most_buckets = 1024;
+  static constexpr int most_lists = 16, most_buckets = 1024, most_second_buckets = 512;
   static constexpr int samples_each = 32,
                        coarse_samples_each = 256;  // for a final bucket, and for one that is split again
   static constexpr int mean_percent = 56;          // of a block's capacity, in a final bucket
+  static constexpr int rival_items = 550000;       // above this it beats a sample sort of floats or 64-bit keys
+  static constexpr int many_buckets = 8192;        // from here the average bucket counts for more than the slowest
+  static constexpr int most_turns = 32;            // of a block, so that it soon makes way for other kernels
   static constexpr int least_items = 512;          // in a tile or a bucket, as far as there are any
 };
 
 /// The tiles of its partition, whose blocks fit in 99 KiB.
 template <int ItemBytes, bool Gathers>
 struct TileTuning {
-  static constexpr int threads = Gathers ? 256 : 512, blocks_per_multiprocessor = Gathers ? 3 : 2;
+  static constexpr int threads = Gathers ? 256 : 512, bits = Gathers ? 9 : 10;
+  static constexpr int blocks_per_multiprocessor = !Gathers ? 2 : ItemBytes <= 8 ? 4 : 3;
   static constexpr int rows = Gathers ? 12 : smaller(16, 42 / (ItemBytes + 2) * 4);
 };
 
@@ -54,6 +58,15 @@ struct TileTuning {
 template <int ItemBytes>
 struct WindowTuning {
   static constexpr int threads = 256, rows = smaller(32, 96 / ItemBytes * 4);
+};
+
+/// Counting passes. CountingSort, 50K to 100M.
+struct CountingTuning {
+  static constexpr int bits = 10;  // of the widest digit
+  static constexpr int threads = 512, rows = 16, summing_threads = 1024;
+  static constexpr int shared_bytes = 113 << 10;  // two blocks fit in 228 KiB
+  static constexpr int least_items = 2048;        // in a tile
+  static constexpr int unsummed_tiles = 32;       // whose counts each block adds up by itself
 };
 
 /// RadixSort and RadixSortPairs, 16M and 256M.

@@ -15,13 +15,18 @@ struct Deal {
   int first, batches;  // of this warp
 
   CASK_DEVICE explicit Deal(int count) : items(count) {
-    const int stretch = divide_up(count, batch * Threads) * batch_items;
+    const auto stretch = static_cast<int>(divide_up<unsigned>(count, batch * Threads)) * batch_items;
     first = detail::shuffle_from(warp_index(), 0) * stretch;  // the shuffle tells the compiler that lanes agree
-    batches = divide_up(clamped(count - first, 0, stretch), batch_items);
+    batches = static_cast<int>(divide_up<unsigned>(clamped(count - first, 0, stretch), batch_items));
   }
 
+  [[nodiscard]] CASK_DEVICE int padded_items() const { return (items + batch_items - 1) & -batch_items; }
   [[nodiscard]] CASK_DEVICE int place(int row) const { return first + lane_index() + row * warp_size; }
   [[nodiscard]] CASK_DEVICE bool holds(int row) const { return row * warp_size < items - place(0); }
+  /// The same for any row, also past the warp's batches.
+  [[nodiscard]] CASK_DEVICE bool has(int row) const {
+    return row * warp_size < smaller(items - place(0), batches * batch_items);
+  }
 
   /// Calls `visit(first_row)` for each of this warp's batches.
   template <class Visit>
@@ -43,7 +48,7 @@ struct Deal {
 
 /// Where a block's items come from. A bit marks each place at which a run starts, and there stands the run's shift.
 struct RunMap {
-  unsigned* heads;
+  unsigned* heads;  // aligned to 16 bytes
   int* shifts;
 
   /// A barrier must pass between this, the additions, and the search.
@@ -62,20 +67,39 @@ struct RunMap {
   /// Calls `visit(row, source)` for each row. Padding gets the last item's source.
   template <class Deal, class Visit>
   CASK_DEVICE void each_source(const Deal& deal, Visit visit) const {
-    int open = 0;  // the last head before a row
-    for (int word = deal.first / warp_size - 1; word >= 0 && deal.batches > 0; word -= warp_size) {
-      const int nearest = first_lane(ballot(word >= lane_index() && heads[word - lane_index()] != 0));
-      if (nearest == warp_size) continue;
-      open = (word - nearest) * warp_size + log2_of(heads[word - nearest]);
+    const int first_row = deal.first / warp_size;
+    start_rows(first_row, deal.batches * Deal::batch);
+    const unsigned own_heads = shared_address(heads + first_row), own_shifts = shared_address(shifts + deal.first);
+    const unsigned through_own = all_lanes >> (warp_size - 1 - lane_index());
+    unsigned sources[Deal::rows] = {};
+    deal.each_batch([&](int first) CASK_INLINE {
+      const auto words = in_shared<Sixteen>(own_heads, first / Deal::batch);
+      CASK_UNROLL
+      for (int i = 0; i < Deal::batch; ++i) {
+        const int row = first + i, head = highest_bit((words.words[i] & through_own) | 1U);
+        sources[row] =
+            in_shared<int>(own_shifts + row * warp_size * 4, head) + smaller(deal.place(row), deal.items - 1);
+      }
+    });
+    deal.each_row([&](int row) CASK_INLINE { visit(row, sources[row]); });
+  }
+
+ private:
+  /// Gives the first place of each of a warp's rows the shift of its run. A lane does that for one row.
+  CASK_DEVICE void start_rows(int first_row, int rows) const {
+    if (rows == 0) return;
+    const int lane = lane_index(), row = first_row + lane;
+    int open = 0;  // the last row before them that has a head
+    for (int end = first_row; end > 0; end -= warp_size) {
+      const unsigned found = ballot(lane < end && heads[end - 1 - lane] != 0);
+      if (found == 0) continue;
+      open = end - 1 - first_lane(found);
       break;
     }
-    deal.each_row([&](int row) CASK_INLINE {
-      const unsigned in_row = heads[deal.first / warp_size + row],
-                     through_own = in_row << (warp_size - 1 - lane_index());
-      const int head = through_own != 0 ? deal.place(row) - __clz(static_cast<int>(through_own)) : open;
-      visit(row, shifts[head] + smaller(deal.place(row), deal.items - 1));
-      if (in_row != 0) open = deal.first + row * warp_size + log2_of(in_row);
-    });
+    const unsigned own = lane < rows ? heads[row] : 1, earlier = ballot(own != 0) & lanes_below(lane);
+    if (earlier != 0) open = first_row + log2_of(earlier);
+    if (own % 2 == 0) shifts[row * warp_size] = shifts[open * warp_size + log2_of(heads[open])];
+    __syncwarp(all_lanes);
   }
 };
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cask/detail/kernels/sort/columns.cuh>
+#include <cask/detail/simt/shifts.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -32,10 +33,14 @@ struct BucketShape {
   int capacity, mean_items;  // of a final bucket
   int tile_items[2];         // at most, by level
   int wave;                  // about as many blocks as the device holds at once; a power of two
+  int tile_wave;             // exactly as many, of the first partition
+  int many_buckets = Tuning::many_buckets;
 
-  /// Whole waves of them, unless they would be tiny.
+  /// Whole waves of them, unless they would be tiny. Many are made fuller, since then a few that overflow hardly
+  /// matter.
   [[nodiscard]] CASK_HOST_DEVICE int final_buckets(int n) const {
-    return smaller(divide_up(divide_up(larger(n, 1), mean_items), wave) * wave,
+    const int roomy = divide_up(larger(n, 1), mean_items), fuller = divide_up(n, mean_items + mean_items / 7);
+    return smaller(divide_up(smaller(roomy, larger(fuller, many_buckets)), wave) * wave,
                    n / smaller(Tuning::least_items, mean_items) + 1);
   }
 
@@ -43,8 +48,8 @@ struct BucketShape {
   [[nodiscard]] CASK_HOST_DEVICE Division division(int level, int n) const {
     const int wanted = final_buckets(n);
     int first = levels == 1 ? smaller(wanted, Tuning::most_buckets) : 1;
-    while (levels == 2 && 2 * first * first < wanted) first *= 2;
-    const int buckets = level == 0 ? first : smaller(divide_up(wanted, first), Tuning::most_buckets);
+    while (levels == 2 && first * smaller(2 * first, Tuning::most_second_buckets) < wanted) first *= 2;
+    const int buckets = level == 0 ? first : divide_up(wanted, first);
     const int each = level + 1 == levels ? Tuning::samples_each : Tuning::coarse_samples_each;
     const int samples = smaller(buckets * each, Tuning::most_lists * Tuning::List::capacity);
     const int lists = level == 0 ? Tuning::most_lists : divide_up(samples, Tuning::List::capacity);
@@ -52,7 +57,7 @@ struct BucketShape {
   }
 
   [[nodiscard]] CASK_HOST_DEVICE int most_first_tiles(int n) const {
-    return divide_up(divide_up(larger(n, 1), tile_items[0]), wave) * wave;
+    return divide_up(divide_up(larger(n, 1), tile_items[0]), tile_wave) * tile_wave;
   }
 
   /// Equal tiles, in whole waves.
@@ -72,7 +77,25 @@ struct BucketPlan {
   Group whole;
   Division divisions[2];
   int second_tiles;
+  Word misses;  // buckets that the finish took for evenly spread, in vain
 };
+
+/// How blocks share units of work whose neighbours read the same sectors: a wave of blocks takes a few waves of units,
+/// one after another.
+struct Waves {
+  int blocks, turns;
+
+  [[nodiscard]] int grid(int units) const { return smaller(divide_up(units, blocks * turns) * blocks, units); }
+
+  [[nodiscard]] CASK_DEVICE Sweep sweep(int units) const {
+    const auto block = static_cast<int>(blockIdx.x);
+    const int first = turns == 1 ? block : block + static_cast<int>(blockIdx.x / blocks) * blocks * (turns - 1);
+    return {first, smaller(first + blocks * turns, units), blocks};
+  }
+};
+
+/// Set in the position of a splitter whose key is common around it. Any other is passed by a whole tile, or not at all.
+constexpr unsigned splits_tile = 1U << 31;
 
 template <class Entry>
 struct BucketLevel {
@@ -85,7 +108,7 @@ struct BucketLevel {
   /// Sixteen buckets of a tile fill a sector, and the next tile's follow: so both a tile and a bucket find theirs near.
   [[nodiscard]] CASK_DEVICE unsigned short& start(int tile, int bucket) const {
     const auto number = static_cast<unsigned>(bucket);
-    return starts[(Index{number / 16} * most_tiles + tile) * 16 + number % 16];
+    return starts[number / 16 * 16 * most_tiles + number % 16 + tile * 16U];
   }
 };
 
@@ -103,11 +126,16 @@ class RunsInTiles {
   template <class Level>
   CASK_DEVICE RunsInTiles(const Level& level, int bucket, const Group& group, int first_tile)
       : tiles_(group.tiles - first_tile) {
+    const unsigned short *const starts = &level.start(group.first_tile + first_tile, bucket), *const ends =
+                                                                                                  &level.start(
+                                                                                                      group.first_tile +
+                                                                                                          first_tile,
+                                                                                                      bucket + 1);
     CASK_UNROLL
     for (int i = 0; i < Count; ++i) {
-      const int tile = group.first_tile + first_tile + i, start = i < tiles_ ? level.start(tile, bucket) : 0;
-      lengths_[i] = i < tiles_ ? level.start(tile, bucket + 1) - start : 0;
-      sources_[i] = i < tiles_ ? group.first + (first_tile + i) * group.tile_items + start : 0;
+      const int start = i < tiles_ ? starts[16 * i] : 0;
+      lengths_[i] = (i < tiles_ ? ends[16 * i] : 0) - start;
+      sources_[i] = static_cast<int>(group.first + static_cast<unsigned>(first_tile + i) * group.tile_items + start);
       items += lengths_[i];
       items_before += start;
     }

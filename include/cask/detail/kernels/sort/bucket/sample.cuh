@@ -24,6 +24,14 @@ struct BucketSample {
   struct OfGroup {
     int items, samples;
     Entry* lists;
+
+    /// A sample as a splitter, marked if a neighbour in its list has the same key.
+    [[nodiscard]] CASK_DEVICE Entry splitter(int number) const {
+      Entry entry = lists[number];
+      const auto before = lists[larger(number - 1, 0)].code(), after = lists[smaller(number + 1, samples - 1)].code();
+      if (entry.code() == before || entry.code() == after) entry.position |= splits_tile;
+      return entry;
+    }
   };
 
   [[nodiscard]] CASK_DEVICE int n() const { return static_cast<int>(read_count(count)); }
@@ -45,7 +53,10 @@ struct CopyIfSorted {
   CASK_DEVICE void run(int index, int n) const {
     constexpr int at_once = 8;
     const int end = static_cast<int>(smaller(Index{index + 1} * stretch, Index{n}));
-    bool in_order = true;
+    // A first short look spares other input most of the reads.
+    const int second = index * stretch + thread_index() + 1;
+    bool in_order = __syncthreads_count(second < end &&
+                                        columns.order.precedes(columns.keys[second], columns.keys[second - 1])) == 0;
     for (int origin = index * stretch; origin < end && in_order; origin += at_once * Threads) {
       const int first = origin + thread_index();
       typename Order::Key keys[at_once];
@@ -85,6 +96,7 @@ struct SortSampleKernel {
   const BucketPlan* plan;  // these two are for the second level
   const Run* runs;
   int list_blocks;
+  bool picks;  // the splitters too, which it can if each group has one list
   CopyIfSorted<Order, Value> copy;
 
   CASK_DEVICE void operator()(Shared& shared) const {
@@ -95,80 +107,135 @@ struct SortSampleKernel {
       const int group = index / division.lists, first = index % division.lists * division.list_items;
       const auto own = sample.of(group, division);
       if (first >= own.samples) continue;
-      const Word step = (static_cast<Word>(own.items) << 32) / own.samples;
-      const auto sorted =
-          Sort::sort(sample.order, smaller(division.list_items, own.samples - first), shared, [&](int i) CASK_INLINE {
-            const auto from = static_cast<unsigned>((first + i) * step >> 32),
-                       to = static_cast<unsigned>((first + i + 1) * step >> 32);
-            const unsigned position = from + __umulhi(scrambled(first + i + noise()), to - from);
-            return sample.order.entry(keys[source_of(group, static_cast<int>(position))], position);
-          });
+      const int count = smaller(division.list_items, own.samples - first);
+      draw(group, (static_cast<Word>(own.items) << 32) / own.samples, first, count, shared);
+      const auto sorted = Sort::sort(sample.order, count, shared, [&](int i) CASK_INLINE { return shared.entries[i]; });
       CASK_UNROLL
       for (int i = 0; i < Sort::items_per_thread; ++i) {
         if (sorted.ranks[i] >= 0) own.lists[first + sorted.ranks[i]] = sorted.entries[i];
       }
       __syncthreads();
+      for (int bucket = thread_index(); picks && bucket < division.buckets; bucket += threads)
+        sample.level.splitters[group * division.buckets + bucket] = own.splitter(bucket * count / division.buckets);
     }
   }
 
  private:
-  [[nodiscard]] CASK_DEVICE int source_of(int group, int position) const {
-    if (sample.level_number == 0) return position;
-    const int tiles = plan->whole.tiles;
-    const Run* const own = runs + Index{group} * (tiles + 1);
-    return position + own[detail::first_failing(1, tiles, [&](int i) { return own[i].place <= position; }) - 1].shift;
+  /// Takes `count` samples, one from each stretch of `step` / 2^32 items. A thread's trips to memory go together.
+  CASK_DEVICE void draw(int group, Word step, int first, int count, Shared& shared) const {
+    constexpr int each = Sort::items_per_thread;
+    const unsigned seed = noise();
+    int positions[each], sources[each] = {};
+    CASK_UNROLL
+    for (int i = 0; i < each; ++i) {
+      const int number = first + smaller(Sort::slot(i), count - 1);
+      const auto from = static_cast<unsigned>(number * step >> 32),
+                 to = static_cast<unsigned>((number + 1) * step >> 32);
+      positions[i] = static_cast<int>(from + __umulhi(scrambled(number + seed), to - from));
+    }
+    if (sample.level_number != 0) {
+      const int tiles = plan->whole.tiles;
+      const Run* const own = runs + Index{group} * (tiles + 1);
+      CASK_NO_UNROLL
+      for (int distance = 1 << log2_of(tiles); distance > 0; distance /= 2) {
+        CASK_UNROLL
+        for (int i = 0; i < each; ++i)
+          sources[i] += own[smaller(sources[i] + distance, tiles)].place <= positions[i] ? distance : 0;
+      }
+      CASK_UNROLL
+      for (int& source : sources) source = own[source].shift;
+    }
+    typename Order::Key drawn[each];
+    CASK_UNROLL
+    for (int i = 0; i < each; ++i) drawn[i] = keys[positions[i] + sources[i]];
+    CASK_UNROLL
+    for (int i = 0; i < each; ++i) shared.entries[Sort::slot(i)] = sample.order.entry(drawn[i], positions[i]);
   }
 };
 
-/// A block ranks a few rows of 32 neighbouring samples, with a warp for each row and list.
+/// A block ranks a few rows of 32 neighbouring samples, with a warp for each list and each `at_once` rows. The last
+/// block of the first level writes the plan instead.
 template <class Order>
 struct PickSplittersKernel {
   using Entry = typename Order::Entry;
+  using Code = typename Order::Code;
   static constexpr int warps = BucketTuning::most_lists, threads = warps * warp_size, blocks_per_multiprocessor = 3;
-  using Shared = Array<int, threads>;
+  static constexpr int at_once = 4, warp_samples = at_once * warp_size;
+  using Shared = Array<int, warps * warp_samples>;
 
   BucketSample<Order> sample;
   BucketPlan* plan;
   const int* is_sorted;
   int stretches;
 
-  CASK_HOST_DEVICE static int samples_each(const Division& division) { return warps / division.lists * warp_size; }
+  CASK_HOST_DEVICE static int samples_each(const Division& division) { return warps / division.lists * warp_samples; }
   CASK_HOST_DEVICE static int blocks_each(const Division& division) {
     return divide_up(division.lists * division.list_items, samples_each(division));
   }
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    if (sample.level_number == 0 && blockIdx.x == 0) write_plan();
+    const int blocks = static_cast<int>(gridDim.x) - (sample.level_number == 0 ? 1 : 0);
+    if (static_cast<int>(blockIdx.x) == blocks) return write_plan();
     const Division division = sample.level_number == 0 ? sample.shape.division(0, sample.n()) : plan->divisions[1];
     if (division.groups == 0) return;
-    const int each = blocks_each(division), taken = samples_each(division), length = division.list_items;
-    for (int index = static_cast<int>(blockIdx.x); index < division.groups * each;
-         index += static_cast<int>(gridDim.x)) {
+    const int each = blocks_each(division), taken = samples_each(division);
+    for (int index = static_cast<int>(blockIdx.x); index < division.groups * each; index += blocks) {
       const auto own = sample.of(index / each, division);
-      const int number = index % each * taken + thread_index() % taken, list = thread_index() / taken;
-      Entry entry = blank<Entry>();
-      if (number < own.samples && list < division.lists) {
-        entry = own.lists[number];
-        const Entry* const other = own.lists + list * length;
-        shared[thread_index()] = list == number / length
-                                     ? number % length
-                                     : detail::first_failing(0, smaller(length, own.samples - list * length),
-                                                             [&](int i) { return other[i] < entry; });
-      }
+      const int origin = index % each * taken, list = warp_index() * warp_samples / taken;
+      if (origin >= own.samples) continue;
+      if (list < division.lists)
+        rank_in_list(own, origin + warp_index() * warp_samples % taken, list, division.list_items,
+                     shared.items + warp_index() * warp_samples);
       __syncthreads();
-      if (number < own.samples && list == 0) {
+      for (int i = thread_index(); i < smaller(taken, own.samples - origin); i += threads) {
         int rank = 0;
-        for (int i = 0; i < division.lists; ++i) rank += shared[i * taken + thread_index()];
+        for (int other = 0; other < division.lists; ++other) rank += shared[other * taken + i];
         Entry* const splitters = sample.level.splitters + index / each * division.buckets;
         for (int bucket = divide_up(rank * division.buckets, own.samples);
              bucket * own.samples < (rank + 1) * division.buckets; ++bucket)
-          splitters[bucket] = entry;
+          splitters[bucket] = own.splitter(origin + i);
       }
       __syncthreads();
     }
   }
 
  private:
+  /// How many of a list come before each of the warp's samples, which start at `first`. An earlier list has earlier
+  /// positions, so it wins a tie.
+  CASK_DEVICE static void rank_in_list(const typename BucketSample<Order>::OfGroup& own, int first, int list,
+                                       int list_items, int* ranks) {
+    const int begin = smaller(list * list_items, own.samples), length = smaller(list_items, own.samples - begin);
+    const auto code_at = [&](int number) { return own.lists[clamped(number, 0, own.samples - 1)].code(); };
+    // The lanes hold the ends of 32 equal parts, which saves the first five trips to memory.
+    const int shift = larger(log2_of(2 * list_items - 1) - 5, 0);
+    const Code end_of_part = code_at(begin + ((lane_index() + 1) << shift) - 1);
+    Code codes[at_once];
+    int counts[at_once] = {};
+    CASK_UNROLL
+    for (int i = 0; i < at_once; ++i) codes[i] = code_at(first + i * warp_size + lane_index());
+    const auto advance = [&](int i, int step, Code other) {
+      const bool is_later = first + i * warp_size + lane_index() >= begin;
+      counts[i] += (counts[i] + step <= length) & (is_later ? other <= codes[i] : other < codes[i]) ? step : 0;
+    };
+    CASK_NO_UNROLL
+    for (int parts = warp_size / 2; parts > 0; parts /= 2) {
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i)
+        advance(i, parts << shift, detail::shuffle_from(end_of_part, (counts[i] >> shift) + parts - 1));
+    }
+    CASK_NO_UNROLL
+    for (int steps = 1 << shift; steps > 0; steps /= 2) {
+      const int step = larger(steps / 2, 1);  // one more of 1, so that the count can reach the length
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) advance(i, step, code_at(begin + counts[i] + step - 1));
+    }
+    CASK_UNROLL
+    for (int i = 0; i < at_once; ++i) {
+      const int place = first + i * warp_size + lane_index() - begin;
+      ranks[i * warp_size + lane_index()] = place >= 0 && place < length ? place : counts[i];
+    }
+  }
+
   CASK_DEVICE void write_plan() const {
     bool needs_sort = stretches == 0;
     for (int i = thread_index(); i < stretches; i += threads) needs_sort |= is_sorted[i] == 0;
@@ -177,9 +244,10 @@ struct PickSplittersKernel {
     const BucketShape& shape = sample.shape;
     const int n = sample.n();
     const Division second = shape.division(1, n);
-    *plan = needs_sort
-                ? BucketPlan{shape.whole(n), {shape.division(0, n), second}, shape.first_second_tile(second.groups, n)}
-                : BucketPlan{};
+    *plan =
+        needs_sort
+            ? BucketPlan{shape.whole(n), {shape.division(0, n), second}, shape.first_second_tile(second.groups, n), 0}
+            : BucketPlan{};
   }
 };
 

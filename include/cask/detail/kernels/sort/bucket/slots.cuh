@@ -1,4 +1,5 @@
-// Groups a block's items by a digit of up to 10 bits. Each warp counts in 16-bit counters of its own, two to a word.
+// Groups a block's items by a digit of up to 10 bits. Each warp counts in 16-bit counters of its own:
+// the first warps in the low halves of words, and the others in the high halves.
 //
 // That is stable if lanes which meet at a counter are served in order, as they are on today's GPUs. CUDA does not
 // promise it, so both users check the result, and if it is wrong ask again `by_votes`.
@@ -9,16 +10,18 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-template <class Deal>
+/// The digit of an item that needs no slot.
+constexpr unsigned left_out = 1 << 10;
+
+template <class Deal, int Bits = 10>
 class DigitSlots {
-  static constexpr int warps = Deal::threads / warp_size;
+  static constexpr int warps = Deal::threads / warp_size, pairs = warps / 2;
 
  public:
-  static constexpr int most_bits = 10, most_words = 1 << most_bits >> 1;
-  static constexpr int words_each = most_words / Deal::threads, digits_each = 2 * words_each;
+  static constexpr int most_bits = Bits, digits_each = (1 << most_bits) / Deal::threads;
 
   struct alignas(16) Counters {
-    unsigned words[warps][most_words];
+    unsigned words[pairs][(1 << most_bits) + 4];  // one is for those left out
   };
 
   /// The first slots of a thread's digits, which start at `digits_each` times its index, and of the digit after them.
@@ -26,86 +29,110 @@ class DigitSlots {
     unsigned slots[digits_each + 1];
   };
 
-  /// Replaces each digit, all of them below `limit`, by its item's slot. Each warp then still reads its own counters.
+  /// For digits below `limit`. A barrier must pass before this, and another before find().
+  CASK_DEVICE static void clear(int limit, Counters& counters) {
+    if (thread_index() * digits_each >= limit) return;
+    CASK_UNROLL
+    for (int pair = 0; pair < pairs; ++pair) own_words(counters, pair) = {};
+  }
+
+  /// Replaces each digit by its item's slot. The warps then still read the counters.
   CASK_DEVICE static Starts find(const Deal& deal, unsigned (&digits)[Deal::rows], int limit, bool by_votes,
                                  Counters& counters, unsigned* warp_totals) {
-    unsigned* const own = counters.words[warp_index()];
-    const int words = divide_up(limit, 8) * 4;
-    const unsigned zeros[4] = {};
-    __syncwarp(all_lanes);
-    CASK_NO_UNROLL
-    for (int i = 4 * lane_index(); i < words; i += 4 * warp_size) store_words<16, Reuse::likely>(own + i, zeros);
-    __syncwarp(all_lanes);
-
+    const unsigned words = shared_address(counters.words[warp_index() % pairs]), half = warp_index() / pairs;
     // Lanes that meet at a counter take turns, so where most neighbours agree they go together.
-    if (by_votes || __popc(ballot(digits[0] == detail::shuffle_up(digits[0], 1))) >= 22) {
-      deal.each_row([&](int row) CASK_INLINE { digits[row] |= count_together(own, digits[row], by_votes) << 16; });
+    if (ballot(by_votes) != 0) {
+      count_by_votes(deal, digits, words, half);
+    } else if (__popc(ballot(digits[0] == detail::shuffle_up(digits[0], 1))) >= 22) {
+      deal.each_row([&](int row) CASK_INLINE { digits[row] = count_run(words, half, digits[row]); });
     } else {
-      deal.each_row([&](int row) CASK_INLINE { digits[row] |= add(own, digits[row], 1) << 16; });
+      deal.each_row([&](int row) CASK_INLINE { digits[row] = add(words, half, digits[row], 1); });
     }
     __syncthreads();
-    const Starts starts = start_counters(counters, words, warp_totals);
+    const Starts starts = start_counters(counters, limit, warp_totals);
     __syncthreads();
-    const auto* const first_slots = reinterpret_cast<const unsigned short*>(own);
-    deal.each_row([&](int row) CASK_INLINE { digits[row] = first_slots[digits[row] & 0xffffU] + (digits[row] >> 16); });
+    const unsigned own = shared_address(&in_shared<unsigned short>(words, half));
+    deal.each_row([&](int row) CASK_INLINE {
+      digits[row] = in_shared<unsigned short>(own, 2 * (digits[row] & 0xffffU)) + (digits[row] >> 16);
+    });
     return starts;
   }
 
  private:
-  /// The counter's former value is in the low half of the result.
-  CASK_DEVICE static unsigned add(unsigned* own, unsigned digit, unsigned amount) {
-    const unsigned shift = digit % 2 * 16;
-    return atomicAdd(own + digit / 2, amount << shift) >> shift;
+  struct alignas(4 * digits_each) Own {
+    unsigned words[digits_each];
+  };
+
+  CASK_DEVICE static Own& own_words(Counters& counters, int pair) {
+    return reinterpret_cast<Own*>(counters.words[pair])[thread_index()];
   }
 
-  /// The last of each run of equal digits counts for all of it; `by_votes`, the last lane with that digit at all.
-  CASK_DEVICE static unsigned count_together(unsigned* own, unsigned digit, bool by_votes) {
+  /// Returns the counter's former value, above the digit.
+  CASK_DEVICE static unsigned add(unsigned words, unsigned half, unsigned digit, unsigned amount) {
+    return join_halves(digit, atomicAdd(&in_shared<unsigned>(words, digit), amount << 16 * half), half);
+  }
+
+  /// Lane `last` counts for a group with one digit, of which `earlier` come before this lane.
+  CASK_DEVICE static unsigned count_group(unsigned words, unsigned half, unsigned digit, int earlier, int last) {
+    return detail::shuffle_from(lane_index() == last ? add(words, half, digit, earlier + 1) : 0, last) +
+           (earlier << 16);
+  }
+
+  CASK_DEVICE static unsigned count_run(unsigned words, unsigned half, unsigned digit) {
     const int lane = lane_index();
     const unsigned heads = ballot(digit != detail::shuffle_up(digit, 1)) | 1U;
-    int earlier = __clz(static_cast<int>(heads << (warp_size - 1 - lane)));
-    int last = lane + lowest_bit((heads >> 1 | 1U << 31) >> lane);
-    if (by_votes) {
-      unsigned peers = all_lanes;
-      CASK_NO_UNROLL
-      for (int bit = 0; bit < most_bits; ++bit) peers &= ballot((digit >> bit & 1U) != 0) ^ ((digit >> bit & 1U) - 1);
-      earlier = __popc(peers & lanes_below(lane));
-      last = log2_of(peers);
+    return count_group(words, half, digit, __clz(static_cast<int>(heads << (warp_size - 1 - lane))),
+                       lane + lowest_bit((heads >> 1 | 1U << 31) >> lane));
+  }
+
+  /// The rows take turns at being the first, so that this rare way needs little code.
+  CASK_DEVICE static void count_by_votes(const Deal& deal, unsigned (&digits)[Deal::rows], unsigned words,
+                                         unsigned half) {
+    CASK_NO_UNROLL
+    for (int row = 0; row < Deal::rows; ++row) {
+      unsigned digit = digits[0];
+      if (row < deal.batches * Deal::batch) {
+        unsigned peers = all_lanes;
+        CASK_NO_UNROLL
+        for (int bit = 0; bit <= most_bits; ++bit)
+          peers &= ballot((digit >> bit & 1U) != 0) ^ ((digit >> bit & 1U) - 1);
+        digit = count_group(words, half, digit, __popc(peers & lanes_below(lane_index())), log2_of(peers));
+      }
+      CASK_UNROLL
+      for (int i = 1; i < Deal::rows; ++i) digits[i - 1] = digits[i];
+      digits[Deal::rows - 1] = digit;
     }
-    return detail::shuffle_from(lane == last ? add(own, digit, earlier + 1) : 0, last) + earlier;
   }
 
   /// Turns each count into the first slot of its items. Both halves of a word are summed at once.
-  CASK_DEVICE static Starts start_counters(Counters& counters, int words, unsigned* warp_totals) {
-    struct alignas(4 * words_each) Own {
-      unsigned words[words_each];
-    };
-    const auto of_warp = [&](int warp) -> Own& { return reinterpret_cast<Own*>(counters.words[warp])[thread_index()]; };
+  CASK_DEVICE static Starts start_counters(Counters& counters, int limit, unsigned* warp_totals) {
     const auto add_to = [](Own& sum, const Own& more) {
       CASK_UNROLL
-      for (int i = 0; i < words_each; ++i) sum.words[i] += more.words[i];
+      for (int i = 0; i < digits_each; ++i) sum.words[i] += more.words[i];
     };
-    const bool has_digits = thread_index() * words_each < words;
+    const bool has_digits = thread_index() * digits_each < limit;
     Own sum{};
     if (has_digits) {
       CASK_UNROLL
-      for (int warp = 0; warp < warps; ++warp) add_to(sum, of_warp(warp));
+      for (int pair = 0; pair < pairs; ++pair) add_to(sum, own_words(counters, pair));
     }
     Starts starts{};
     CASK_UNROLL
-    for (int i = 0; i < digits_each; ++i)
-      starts.slots[i + 1] = starts.slots[i] + (sum.words[i / 2] >> (i % 2 * 16) & 0xffffU);
-    const Scanned<unsigned> lanes = detail::warp_scan(Addition<unsigned>{}, starts.slots[digits_each]);
-    const unsigned before =
-        detail::scan_warp_totals<warps>(Addition<unsigned>{}, lanes.total, warp_totals).before + lanes.before;
+    for (int i = 0; i < digits_each; ++i) starts.slots[i + 1] = starts.slots[i] + (sum.words[i] * 0x10001U >> 16);
+    const unsigned own = starts.slots[digits_each];
+    const unsigned through = detail::scan_through(Addition<unsigned>{}, own, lane_index(), warp_size);
+    if (lane_index() == warp_size - 1) warp_totals[warp_index()] = through;
+    __syncthreads();
+    const unsigned before = through - own + warp_add(lane_index() < warp_index() ? warp_totals[lane_index()] : 0);
     CASK_UNROLL
     for (unsigned& slot : starts.slots) slot += before;
     if (has_digits) {
       CASK_UNROLL
-      for (int i = 0; i < words_each; ++i) sum.words[i] = starts.slots[2 * i] | starts.slots[2 * i + 1] << 16;
+      for (int i = 0; i < digits_each; ++i) sum.words[i] = starts.slots[i] * 0x10001U + (sum.words[i] << 16);
       CASK_UNROLL
-      for (int warp = 0; warp < warps; ++warp) {
-        const Own counts = of_warp(warp);
-        of_warp(warp) = sum;
+      for (int pair = 0; pair < pairs; ++pair) {
+        const Own counts = own_words(counters, pair);
+        own_words(counters, pair) = sum;
         add_to(sum, counts);
       }
     }

@@ -17,45 +17,59 @@ inline namespace CASK_BUILD {
 template <class Code>
 class CodeOffsets {
  public:
-  struct Bounds {
-    Code least, inverted_greatest;
-    unsigned least_low, inverted_greatest_low;
+  static constexpr int words = sizeof(Code) / 4;
 
-    CASK_DEVICE static Bounds none() { return {~Code{0}, ~Code{0}, ~0U, ~0U}; }
+  /// Of each word of the codes by itself.
+  struct Bounds {
+    unsigned least[words], greatest[words];
+
+    CASK_DEVICE static Bounds none() {
+      Bounds bounds{};
+      for (unsigned& word : bounds.least) word = ~0U;
+      return bounds;
+    }
     CASK_DEVICE void add(Code code) {
-      least = smaller(least, code);
-      inverted_greatest = smaller<Code>(inverted_greatest, ~code);
-      if constexpr (sizeof(Code) == 8) {
-        least_low = smaller(least_low, static_cast<unsigned>(code));
-        inverted_greatest_low = smaller(inverted_greatest_low, ~static_cast<unsigned>(code));
+      CASK_UNROLL
+      for (int i = 0; i < words; ++i) {
+        least[i] = smaller(least[i], static_cast<unsigned>(code >> 32 * i));
+        greatest[i] = larger(greatest[i], static_cast<unsigned>(code >> 32 * i));
       }
     }
     [[nodiscard]] CASK_DEVICE Bounds of_warp() const {
-      if constexpr (sizeof(Code) == 8) {
-        return {warp_least(least), warp_least(inverted_greatest), warp_least(least_low),
-                warp_least(inverted_greatest_low)};
-      } else {
-        return {warp_least(least), warp_least(inverted_greatest), 0, 0};
+      Bounds all{};
+      CASK_UNROLL
+      for (int i = 0; i < words; ++i) {
+        all.least[i] = warp_least(least[i]);
+        all.greatest[i] = ~warp_least(~greatest[i]);
       }
+      return all;
     }
   };
 
-  CASK_DEVICE explicit CodeOffsets(const Bounds& bounds) : gap_(~(~bounds.inverted_greatest_low - bounds.least_low)) {
-    least_ = (*this)(bounds.least);
-    const Word range = (*this)(~bounds.inverted_greatest);
+  CASK_DEVICE explicit CodeOffsets(const Bounds& bounds)
+      : least_low_(bounds.least[0]),
+        least_high_(bounds.least[words - 1]),
+        lows_(bounds.greatest[0] - least_low_ + 1),
+        all_lows_(lows_ == 0 ? ~0U : 0) {
+    const Word range = (*this)(static_cast<Code>(Word{bounds.greatest[words - 1]} << 32 | bounds.greatest[0]));
     bits_ = range >> 32 != 0 ? 64 - __clz(static_cast<int>(range >> 32)) : 32 - __clz(static_cast<int>(range));
   }
 
   CASK_DEVICE Code operator()(Code code) const {
-    if constexpr (sizeof(Code) == 8) code -= (code >> 32) * gap_;
-    return code - least_;
+    const unsigned low = static_cast<unsigned>(code) - least_low_;
+    if constexpr (words == 1) {
+      return low;
+    } else {
+      const unsigned high = static_cast<unsigned>(code >> 32) - least_high_;
+      return Word{high} * lows_ + (Word{high & all_lows_} << 32 | low);
+    }
   }
 
   [[nodiscard]] CASK_DEVICE int bits() const { return bits_; }
 
  private:
-  unsigned gap_;
-  Code least_ = 0;
+  unsigned least_low_, least_high_;
+  unsigned lows_, all_lows_;  // how many low words a high one has room for; if that is 2^32, 0 and all ones
   int bits_ = 0;
 };
 
@@ -80,7 +94,7 @@ class WindowSort {
     typename Offsets::Bounds bounds[warps];
     unsigned warp_totals[warps];
     int descents;
-    typename Slots::Counters counters;  // and later the slots of the descents
+    typename Slots::Counters counters;  // before that the heads of the runs, and later the slots of the descents
     // The words, keys and values. A launch with a smaller capacity takes only part of it.
     alignas(16) unsigned char items[threads * rows * item_bytes];
   };
@@ -88,26 +102,46 @@ class WindowSort {
   CASK_DEVICE WindowSort(const Order& order, int capacity, Shared& shared)
       : order_(order),
         shared_(shared),
-        words_(reinterpret_cast<unsigned*>(shared.items)),
-        keys_(reinterpret_cast<Key*>(words_ + capacity)),
-        values_(reinterpret_cast<Value*>(keys_ + capacity)) {}
+        words_(shared_address(shared.items)),
+        keys_(shared_address(shared.items + capacity * sizeof(unsigned))),
+        values_(shared_address(shared.items + capacity * (sizeof(unsigned) + sizeof(Key)))) {}
 
   /// Room that is free until sort().
   [[nodiscard]] CASK_DEVICE RunMap run_map() const {
-    return {shared_.counters.words[0], reinterpret_cast<int*>(words_)};
+    return {shared_.counters.words[0], reinterpret_cast<int*>(shared_.items)};
   }
 
-  /// Starts to fetch the item for one of this thread's places, padding included.
-  CASK_DEVICE void load(int place, const KeysAndValues<Key, Value>& from, int index) const {
-    detail::copy_to_shared(keys_ + place, from.keys + index);
-    if constexpr (has_values) detail::copy_to_shared(values_ + place, from.values + index);
+  /// Fetches the items of the run_map(), and calls `meanwhile()`. The values may still be on their way when it ends,
+  /// with a barrier.
+  template <class Meanwhile>
+  CASK_DEVICE Offsets load(const Window& window, const KeysAndValues<Key, Value>& from, Meanwhile meanwhile) const {
+    Key keys[rows] = {};
+    Key* const own_keys = &key(window.place(0));
+    [[maybe_unused]] Value* const own_values = &value(window.place(0));
+    run_map().each_source(window, [&](int row, unsigned source) CASK_INLINE {
+      keys[row] = from.keys[source];
+      if constexpr (has_values) detail::copy_to_shared(own_values + row * warp_size, from.values + source);
+    });
+    meanwhile();
+    auto bounds = Offsets::Bounds::none();
+    window.each_row([&](int row) CASK_INLINE {
+      own_keys[row * warp_size] = keys[row];
+      bounds.add(order_.code(keys[row]));
+    });
+    bounds = bounds.of_warp();
+    if (lane_index() == 0) shared_.bounds[warp_index()] = bounds;
+    __syncthreads();
+    return Offsets(shared_.bounds[lane_index() % warps].of_warp());
   }
 
-  /// Padding must repeat an item. A barrier must pass before the next load.
-  CASK_DEVICE void sort(const Window& window, const KeysAndValues<Key, Value>& to, bool wants_keys) const {
-    const Offsets offsets = measure(window);
+  /// Keys that are evenly spread need a pass less. Returns whether the first try was enough. A barrier must pass before
+  /// the next load.
+  CASK_DEVICE bool sort(const Window& window, const Offsets& offsets, const KeysAndValues<Key, Value>& to,
+                        bool wants_keys, bool seems_even) const {
+    const bool has_moved = offsets.bits() > 0;
     bool by_votes = false;
-    for (int wanted = round_bits;; wanted = wanted == round_bits ? 36 : 64) {
+    const int first_try = seems_even ? 2 * Slots::most_bits : round_bits;
+    for (int wanted = first_try;; wanted = wanted < round_bits ? round_bits : wanted == round_bits ? 36 : 64) {
       const int ignored = larger(offsets.bits() - wanted, 0);
       if (thread_index() == 0) shared_.descents = 0;
       unsigned words[rows];
@@ -115,66 +149,76 @@ class WindowSort {
       for (int row = 0; row < rows; ++row) words[row] = window.place(row);
       for (int first = ignored; first < offsets.bits(); first += round_bits)
         sort_round(window, offsets, first, by_votes, words);
-      const unsigned descending_rows = write(window, words, to, wants_keys, offsets.bits() > 0);
-      if (by_votes || __syncthreads_count(descending_rows != 0) == 0) return;
-      if (mend_ties(window, offsets, ignored, descending_rows, to, wants_keys)) return;
+      await_copies();  // of the thread's own values, if there was no pass
+      const unsigned descending_rows = write(window, words, to, wants_keys, has_moved);
+      const int spare_slot = window.items + thread_index();
+      const bool is_lost = has_moved && spare_slot < window.padded_items() && place_in(word(spare_slot)) < window.items;
+      if (by_votes || !any_in_block(descending_rows != 0 || is_lost)) return wanted == first_try;
+      if (mend_ties(window, offsets, ignored, descending_rows, is_lost, to, wants_keys)) return wanted == first_try;
       by_votes = ignored == 0;
     }
   }
 
  private:
-  [[nodiscard]] CASK_DEVICE Offsets measure(const Window& window) const {
-    auto bounds = Offsets::Bounds::none();
-    await_copies();
-    window.each_row([&](int row) CASK_INLINE { bounds.add(order_.code(keys_[window.place(row)])); });
-    bounds = bounds.of_warp();
-    if (lane_index() == 0) shared_.bounds[warp_index()] = bounds;
-    __syncthreads();
-    return Offsets(shared_.bounds[lane_index() % warps].of_warp());
-  }
+  [[nodiscard]] CASK_DEVICE unsigned& word(int slot) const { return in_shared<unsigned>(words_, slot); }
+  [[nodiscard]] CASK_DEVICE Key& key(int place) const { return in_shared<Key>(keys_, place); }
+  [[nodiscard]] CASK_DEVICE Value& value(int place) const { return in_shared<Value>(values_, place); }
+  CASK_DEVICE static int place_in(unsigned word) { return static_cast<int>(word & place_mask); }
+
+  /// The ballot tells the compiler that lanes agree.
+  CASK_DEVICE static bool any_in_block(bool vote) { return ballot(__syncthreads_count(vote) != 0) != 0; }
 
   /// Sorts by the bits from `first` on, in up to three passes. Padding gets the greatest digits, and so stays last.
   CASK_DEVICE void sort_round(const Window& window, const Offsets& offsets, int first, bool by_votes,
                               unsigned (&words)[rows]) const {
-    const int bits = smaller(offsets.bits() - first, round_bits), passes = divide_up(bits, Slots::most_bits),
-              width = divide_up(bits, passes);
+    const int bits = smaller(offsets.bits() - first, round_bits);
+    const int passes = bits > 2 * Slots::most_bits ? 3 : bits > Slots::most_bits ? 2 : 1;
+    const int width = passes == 3 ? (bits + 2) / 3 : (bits + passes - 1) >> (passes - 1);
     const unsigned mask = (1U << width) - 1;
+    Slots::clear(1 << width, shared_.counters);
     unsigned digits[rows] = {};
     window.each_row([&](int row) CASK_INLINE {
-      const unsigned place = words[row] & place_mask;
-      const unsigned field =
-          window.holds(row) ? static_cast<unsigned>(offsets(order_.code(keys_[place])) >> first) : ~0U;
+      const int place = place_in(words[row]);
+      auto field = static_cast<unsigned>(offsets(order_.code(key(place))) >> first);
+      forget_origin(field);  // or each row would wait for its own key
+      if (!window.holds(row)) field = ~0U;
       digits[row] = field & mask;
-      words[row] = field >> width << place_bits | place;
+      words[row] = (field >> width << place_bits) + place;
     });
+    const unsigned* const own_words = &word(window.place(0));
     CASK_NO_UNROLL
     for (int pass = 0; pass < passes; ++pass) {
-      Slots::find(window, digits, 1 << width, by_votes, shared_.counters, shared_.warp_totals);
-      window.each_row([&](int row) CASK_INLINE { words_[digits[row]] = words[row]; });
       __syncthreads();
+      Slots::find(window, digits, 1 << width, by_votes, shared_.counters, shared_.warp_totals);
+      window.each_row([&](int row) CASK_INLINE { word(digits[row]) = words[row]; });
+      if (pass + 1 == passes) await_copies();
+      __syncthreads();
+      if (pass + 1 < passes) Slots::clear(1 << width, shared_.counters);
       const int shift = place_bits + smaller(pass, 1) * width;
       window.each_row([&](int row) CASK_INLINE {
-        words[row] = words_[window.place(row)];
+        words[row] = own_words[row * warp_size];
         digits[row] = words[row] >> shift & mask;
       });
     }
   }
 
   [[nodiscard]] CASK_DEVICE Entry entry_of(unsigned word) const {
-    return order_.entry(keys_[word & place_mask], word & place_mask);
+    return order_.entry(key(place_in(word)), place_in(word));
   }
 
-  CASK_DEVICE void write_item(const KeysAndValues<Key, Value>& to, bool wants_keys, int slot, unsigned place) const {
-    if (wants_keys) to.keys[slot] = keys_[place];
-    if constexpr (has_values) to.values[slot] = values_[place];
+  CASK_DEVICE void write_item(const KeysAndValues<Key, Value>& to, bool wants_keys, int slot, int place) const {
+    if (wants_keys) to.keys[slot] = key(place);
+    if constexpr (has_values) to.values[slot] = value(place);
   }
 
-  /// Returns a bit for each row in which this lane's item belongs before its neighbour, or is padding.
+  /// Returns a bit for each row in which this lane's item belongs before its neighbour.
   [[nodiscard]] CASK_DEVICE unsigned write(const Window& window, const unsigned (&words)[rows],
                                            const KeysAndValues<Key, Value>& to, bool wants_keys, bool has_moved) const {
     Entry last =
-        has_moved && window.batches > 0 && window.first > 0 ? entry_of(words_[window.first - 1]) : Entry::of(0, 0);
+        has_moved && window.batches > 0 && window.first > 0 ? entry_of(word(window.first - 1)) : Entry::of(0, 0);
     unsigned descending_rows = 0;
+    const int held_rows = clamped((window.items - window.place(0) + warp_size - 1) / warp_size, 0, rows);
+    const int key_rows = wants_keys ? held_rows : 0;
     Key* const own_keys = to.keys + window.place(0);
     [[maybe_unused]] Value* const own_values = has_values ? to.values + window.place(0) : nullptr;
     window.each_batch([&](int first) CASK_INLINE {
@@ -182,29 +226,33 @@ class WindowSort {
       [[maybe_unused]] Array<Value, Window::batch> values;
       CASK_UNROLL
       for (int i = 0; i < Window::batch; ++i) {
-        keys[i] = keys_[words[first + i] & place_mask];
-        if constexpr (has_values) values[i] = values_[words[first + i] & place_mask];
+        keys[i] = key(place_in(words[first + i]));
+        if constexpr (has_values) values[i] = value(place_in(words[first + i]));
       }
       CASK_UNROLL
       for (int i = 0; i < Window::batch; ++i) {
         const int row = first + i;
-        const Entry entry = order_.entry(keys[i], words[row] & place_mask);
+        const Entry entry = order_.entry(keys[i], place_in(words[row]));
         const Entry before = detail::shuffle_from(detail::either(lane_index() == warp_size - 1, last, entry),
                                                   (lane_index() + warp_size - 1) % warp_size);
         last = entry;
-        if (!window.holds(row)) continue;
-        if ((entry < before) | (static_cast<int>(entry.position) >= window.items)) descending_rows |= 1U << row;
-        if (wants_keys) own_keys[row * warp_size] = keys[i];
-        if constexpr (has_values) own_values[row * warp_size] = values[i];
+        if (entry < before) descending_rows |= 1U << row;
+      }
+      CASK_UNROLL
+      for (int i = 0; i < Window::batch; ++i) {
+        if (first + i < key_rows) own_keys[(first + i) * warp_size] = keys[i];
+        if constexpr (has_values) {
+          if (first + i < held_rows) own_values[(first + i) * warp_size] = values[i];
+        }
       }
     });
-    return descending_rows;
+    return descending_rows & static_cast<unsigned>((Word{1} << held_rows) - 1);
   }
 
   /// A warp writes the run of ties around each descent again. Returns false if they are too many or too long, or if a
   /// descent is no tie at all.
   [[nodiscard]] CASK_DEVICE bool mend_ties(const Window& window, const Offsets& offsets, int ignored,
-                                           unsigned descending_rows, const KeysAndValues<Key, Value>& to,
+                                           unsigned descending_rows, bool is_lost, const KeysAndValues<Key, Value>& to,
                                            bool wants_keys) const {
     constexpr int middle = warp_size / 2, most_descents = threads;
     unsigned* const descents = shared_.counters.words[0];
@@ -213,9 +261,9 @@ class WindowSort {
     __syncthreads();
     const int count = shared_.descents;
     bool failed = count > most_descents;
-    for (int i = warp_index(); i < count && !failed; i += warps) {
+    for (int i = detail::shuffle_from(warp_index(), 0); i < count && !failed; i += warps) {
       const int origin = static_cast<int>(descents[i]) - middle, slot = origin + lane_index();
-      const Entry entry = entry_of(words_[clamped(slot, 0, window.items - 1)]);
+      const Entry entry = entry_of(word(clamped(slot, 0, window.items - 1)));
       const Code top = offsets(entry.code()) >> ignored;
       const bool is_item = slot >= 0 && slot < window.items && static_cast<int>(entry.position) < window.items;
       const unsigned run = ballot((top == detail::shuffle_from(top, middle)) & is_item);
@@ -225,14 +273,12 @@ class WindowSort {
         target += detail::shuffle_from(entry, first_lane(lanes)) < entry ? 1 : 0;
       if (!failed && (run >> lane_index() & 1U) != 0) write_item(to, wants_keys, target, entry.position);
     }
-    return __syncthreads_count(failed) == 0;
+    return !any_in_block(failed || is_lost);
   }
 
   const Order& order_;
   Shared& shared_;
-  unsigned* words_;
-  Key* keys_;
-  Value* values_;
+  unsigned words_, keys_, values_;  // addresses
 };
 
 }  // namespace CASK_BUILD
