@@ -70,7 +70,6 @@ int run() {
   auto* const sorted = arena.take<u32>(1 << 20);
   must(cask::RadixSort(in, sorted, 1 << 20, stream));
   const auto* const ids = reinterpret_cast<const std::uint16_t*>(in);
-  const auto* const bytes = reinterpret_cast<const u8*>(in);
 
   const auto arg_sort = [=](Index n) { return cask::ArgSort(in, out, n, stream); };
   const Trial trials[] = {
@@ -103,8 +102,8 @@ int run() {
        }},
       {&Thresholds::sorted_distinct_items, 1 << 20, most_items,
        [=](Index n) { return cask::Distinct(ids, cask::discard, out, more, cask::discard, n, stream); }},
-      {&Thresholds::counting_block_items, 8 << 20, most_items,
-       [=](Index n) { return cask::CountingSort(bytes, out, more, n, 256, stream); }},
+      {&Thresholds::counting_items, 2 << 20, most_items,
+       [=](Index n) { return cask::ArgSort(in, out, n, cask::ascending.bits(0, 16), stream); }},
   };
   static_assert(sizeof trials / sizeof(Trial) == std::size(cask::detail::threshold_ranges),
                 "each threshold needs a trial");

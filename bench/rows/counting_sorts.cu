@@ -31,7 +31,8 @@ void add_rows(Grid& grid) {
                 {"{} buckets", 1, 4 * mebi}},
                BENCH_CASK(cask::CountingSort(p.in<int>(), p.out<int>(), p.out<int>(1), n, p.parameter, options)),
                BENCH_CUB(sort_and_search(temp, bytes, p, n)));
-  sweep.parameters(around<int>({256})).at({8 * kibi, 100'003, mebi, huge});  // the most that are counted in one pass
+  sweep.parameters({256, 257}).at({8 * kibi, 100'003, mebi, huge});   // CUB takes one pass, and then two
+  sweep.parameters(around<int>({1024, 1 << 20})).at({small, large});  // one pass, two, and then a sort
   sweep.parameters({8, 32'768, 1'000'000}).at({small, large});
   sweep.parameters({32'768}).at({huge});
   sweep.parameters({64, 32'768}).fills({Fill::zipf}).at({medium});

@@ -7,7 +7,8 @@ void add_rows(Grid& grid) {
   const Sweep words = sort_keys<u32>(grid);
   words.at(large_sort_sizes());
   words.at({kibi, small, 700'000});
-  words.at(around({4 * mebi}));  // the most for short tiles
+  words.at(around({4 * mebi}));   // the most for short tiles
+  words.at(around({3'000'000}));  // buckets, and then radix passes
   words.headline_at({256 * mebi, 400 * mebi});
   add_hard_keys(words);
   words.device_count().at({16 * mebi});

@@ -13,7 +13,7 @@ void add_rows(Grid& grid) {
   words.at(large_sort_sizes());
   words.headline_at({8 * kibi, mebi});
   // One block, then the sample sort in its four sizes, and then buckets.
-  words.at(around({2 * kibi, 16 * kibi, 256 * kibi, 400'000, mebi}));
+  words.at(around({512, 16 * kibi, 256 * kibi, 400'000, mebi}));
   add_hard_keys(words);
   words.parameters({8, 18}).at({small, 700'000, 16 * mebi});
   words.with(&Row::in_place).parameters({0, 18}).at({700'000, 16 * mebi});

@@ -41,6 +41,27 @@ TEST(Histogram, TheFirstUseOfALargeKernelLeavesTheCallersErrorPending) {
   EXPECT_EQ(counts.at(49999), 1);
 }
 
+TEST(CountingSort, TakesOnePassOrTwoOrElseSorts) {
+  const int n = simulated ? 9001 : 9000011;
+  for (const int buckets : {1024, 2048, simulated ? 3001 : 1 << 20, (1 << 20) + 1}) {
+    Job job([](Job&) {}, {1, n});
+    std::vector<int> keys(n), offsets(buckets + 1);
+    for (int& key : keys) {
+      key = static_cast<int>(job.random() % (buckets + 2)) - 1;
+      if (key >= 0 && key < buckets) ++offsets[key + 1];
+    }
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    std::vector<int> next = offsets, indices(offsets.back());
+    for (int i = 0; i < n; ++i) {
+      if (keys[i] >= 0 && keys[i] < buckets) indices[next[keys[i]]++] = i;
+    }
+    // Under such a capacity there are more tiles than each block adds up by itself.
+    const cask::DeviceCount count(job.input(std::vector<int>{n}), n + (buckets % 2 == 0 ? 300000 : 0));
+    ASSERT_OK(cask::CountingSort(job.input(keys), job.output(indices), job.output(offsets), count, buckets));
+    EXPECT_TRUE(job.is_right()) << buckets << " buckets";
+  }
+}
+
 TEST(Bincount, ManyBinsAreCountedBucketByBucket) {
   const Tuned tuned("cached_histogram_items=0");
   const int n = simulated ? 30011 : 5000011;

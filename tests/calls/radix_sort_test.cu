@@ -1,4 +1,4 @@
-// The radix passes. A large capacity selects them for few items too.
+// The radix passes, and the counting passes. A large capacity selects them for few items too.
 #include <cask/sort.cuh>
 
 #include "support/sorting.hpp"
@@ -13,7 +13,7 @@ using u64 = std::uint64_t;
 constexpr Index capacity = 1100000;
 
 class RadixSort : public testing::Test {
-  const Tuned without_buckets_{"bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0"};
+  const Tuned without_others_{"bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0,counting_items=0"};
 };
 
 enum class Route : std::uint8_t { all_digits, shortcut, bucket_too_long, finish_gave_up };
@@ -138,6 +138,18 @@ TEST_F(RadixSort, HardKeysInAnyOrderAndBitRange) {
     sort_and_check<float, false>(hard_keys<float>(source, n, shape), shape % 2 != 0, RandomOrder<float>(source));
     sort_and_check<std::int8_t, false>(hard_keys<std::int8_t>(source, n, shape), shape < 4,
                                        RandomOrder<std::int8_t>(source));
+  }
+}
+
+TEST(CountingPasses, SortFewBitsInOnePassOrTwo) {
+  int shape = 0;
+  for (const int bits : {0, 3, 10, 11, 18}) {
+    Job source([](Job&) {}, {static_cast<u64>(bits)});
+    RandomOrder<int> order(source);
+    order.begin = 32 - bits - shape;
+    order.end = 32 - shape;
+    sort_and_check<int, true>(hard_keys<int>(source, simulated ? 17001 : 5000011, shape), shape % 2 == 0, order);
+    ++shape;
   }
 }
 

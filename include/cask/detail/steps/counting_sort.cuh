@@ -1,7 +1,7 @@
-// Groups indices by a small integer key: by counting where the buckets are few, and else by a sort.
+// Groups indices by a small integer key: by one or two counting passes, or else by a sort.
 #pragma once
 
-#include <cask/detail/kernels/sort/counting/kernels.cuh>
+#include <cask/detail/steps/counting_passes.cuh>
 #include <cask/detail/steps/rising_search.cuh>
 #include <cask/detail/steps/sort.cuh>
 
@@ -11,14 +11,26 @@ inline namespace CASK_BUILD {
 template <class Keys, class OutIndices, class OutOffsets>
 void count_and_place(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices,
                      OutOffsets out_offsets) {
-  const Index rounds =
-      clamped<Index>(divide_up(n.capacity, Stretches::at_once * steps.thresholds().counting_block_items), 1, 8);
-  const Index blocks =
-      clamped<Index>(divide_up<Index>(n.capacity, Stretches::Ranks::tile_items), 1, rounds * Stretches::at_once);
-  const Stretches stretches{n, steps.take<unsigned>(blocks * digit_values)};
-  steps.launch(CountBucketsKernel<Keys>{bucket_of, stretches}, blocks);
-  steps.launch(PlaceBucketsKernel<Keys, OutIndices, OutOffsets>{bucket_of, stretches, out_indices, out_offsets},
-               blocks);
+  using Pass = GroupPass<Keys, OutIndices, OutOffsets>;
+  const CountingPasses<Pass> plan(steps, n.capacity, 0, 63 - __builtin_clzll(2 * bucket_of.buckets - 1));
+  Pass first{bucket_of, out_indices, out_offsets, plan.field(0)}, second = first;
+  if (plan.passes() == 2) {
+    first.to = {steps.take<unsigned>(larger<Index>(n.capacity, 1)), steps.take<unsigned>(n.capacity)};
+    first.starts = steps.take<unsigned>(plan.digits() + 1);
+  }
+  plan.enqueue(first, n);
+  if (plan.passes() == 1) return;
+
+  second.field = plan.field(1);
+  second.keys = first.to.keys;
+  second.values = first.to.values;
+  const Extent kept{n.capacity, first.starts == nullptr ? nullptr : first.starts + plan.digits(), sizeof(int), true};
+  plan.enqueue(second, kept);
+  if constexpr (!is_discard<OutOffsets>) {
+    steps.launch(GroupOffsetsKernel<OutOffsets>{plan.tiles_of(kept), second.field, second.keys, first.starts,
+                                                bucket_of.buckets, out_offsets},
+                 1 << second.field.first);
+  }
 }
 
 template <class Keys, class OutIndices, class OutOffsets>
@@ -48,18 +60,14 @@ void counting_sort(Steps& steps, const Keys& keys, OutIndices out_indices, OutOf
   const auto by_sorting = [&](const Extent& count) {
     detail::sort_by_bucket(steps, bucket_of, frozen(steps, count), out_indices, out_offsets);
   };
-  // The counting blocks are too large to run the code of a caller's iterator, if that may be linked in.
-  constexpr bool are_pointers =
-      std::is_pointer_v<Keys> && std::is_pointer_v<OutIndices> && std::is_pointer_v<OutOffsets>;
-  if constexpr (are_pointers || with_callers_code(Stretches::threads) == Stretches::threads) {
-    const auto by_counting = [&](const Extent& count) {
-      detail::count_and_place(steps, bucket_of, count, out_indices, out_offsets);
-    };
-    steps.choose(n, detail::up_to(buckets <= digit_values ? highest_number<int> : 0, by_counting),
-                 detail::beyond(by_sorting));
-  } else {
-    by_sorting(n);
-  }
+  const auto by_counting = [&](const Extent& count) {
+    detail::count_and_place(steps, bucket_of, count, out_indices, out_offsets);
+  };
+  // Two passes cost too much for few items, unless the buckets are fewer still.
+  const Index few = buckets > 1 << CountingTuning::bits ? smaller(2 * buckets, steps.thresholds().small_tile_items) : 0;
+  steps.choose(n, detail::up_to(few, by_sorting),
+               detail::up_to(buckets <= 1 << 2 * CountingTuning::bits ? highest_number<int> : 0, by_counting),
+               detail::beyond(by_sorting));
 }
 
 }  // namespace CASK_BUILD

@@ -109,9 +109,9 @@ struct SortJob {
   /// The job on copies of the inputs that an output may overwrite.
   [[nodiscard]] SortJob detached(Steps& steps) const {
     SortJob job{columns, items};
-    if (overwrites_keys) job.columns.keys = detail::scratch_copy(steps, columns.keys, items);
+    if (overwrites_keys) job.columns.keys = copy_of(steps, columns.keys, lent.keys);
     if constexpr (Columns::has_values) {
-      if (overwrites_values) job.columns.values = detail::scratch_copy(steps, columns.values, items);
+      if (overwrites_values) job.columns.values = copy_of(steps, columns.values, lent.values);
     }
     return job;
   }
@@ -132,6 +132,13 @@ struct SortJob {
   }
 
  private:
+  template <class T>
+  const T* copy_of(Steps& steps, const T* input, T* lent_half) const {
+    T* const copy = has_lent ? lent_half : steps.take<T>(items.capacity);
+    detail::for_each(steps, items, CopyItem<const T*, T*>{input, copy});
+    return copy;
+  }
+
   template <class T, class Out>
   T* output_or_scratch(Steps& steps, [[maybe_unused]] const Out& out, [[maybe_unused]] bool wanted) const {
     if constexpr (std::is_same_v<Out, T*>) {

@@ -26,11 +26,11 @@ struct Thresholds {
   Index halving_needles;         // up to here each needle halves its way through the table: LowerBound, 192K
   Index free_tally_words;        // up to here exact sums never sort, however few their items: ScatterSum, 50K
   Index sorted_distinct_items;   // up to here Distinct sorts integers without trying a table: Distinct, 1.3M and 16M
-  Index counting_block_items;    // the most for one block, so that it soon makes way for other kernels: CountingSort
+  Index counting_items;          // up to here few bits take counting passes, and not radix passes: RadixSort u8, 6M
 };
 
-/// Measured on the H100 and H200, but for those of the bucket sort, ranks, needles, tallies, Distinct and histograms,
-/// which are estimates.
+/// Measured on the H100 and H200, but for those of ranks, needles, tallies, Distinct and histograms, which are
+/// estimates.
 CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   Thresholds table{};
   table.reduce_alone_tiles = 2;
@@ -42,15 +42,15 @@ CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   table.small_tile_items = 256 << 10;
   table.small_sample_items = 400000;
   table.sample_items = 1 << 20;
-  table.one_level_items = 2500000;
+  table.one_level_items = 4500000;
   table.bucket_items = 512 << 20;
   table.narrow_bucket_items = 10000000;
-  table.bare_bucket_items = 4 << 20;
+  table.bare_bucket_items = 3000000;
   table.block_select_items = 256 << 10;
   table.halving_needles = 192 << 10;
   table.free_tally_words = 2 << 20;
   table.sorted_distinct_items = 4 << 20;
-  table.counting_block_items = 256 << 10;
+  table.counting_items = 12000000;
   return table;
 }
 
@@ -90,7 +90,7 @@ constexpr ThresholdRange threshold_ranges[] = {
     {"halving_needles", &Thresholds::halving_needles, 0, 4 << 20},
     {"free_tally_words", &Thresholds::free_tally_words, 0, 16 << 20},
     {"sorted_distinct_items", &Thresholds::sorted_distinct_items, 0, 64 << 20},
-    {"counting_block_items", &Thresholds::counting_block_items, 16 << 10, 4 << 20},
+    {"counting_items", &Thresholds::counting_items, 0, 256 << 20},
 };
 
 }  // namespace CASK_BUILD

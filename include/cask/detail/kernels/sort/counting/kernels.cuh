@@ -1,180 +1,280 @@
-// CountingSort into at most 256 buckets, in two launches and with no look-back: each block counts its stretch of the
-// keys, and then adds up the counts of all to learn where its own go.
+// A counting pass: a stable move by one digit of up to 10 bits, with no look-back. Each block counts one tile of the
+// keys, and the counts of all then tell it where its own go. A pass has
+//   Key, Value, threads
+//   with_keys(body)             calls `body(key_at)`
+//   digit(key)                  `left_out` drops the item
+//   values                      null for each item's index
+//   holds_keys()                whether put() needs more of a key than its digit
+//   moves()                     false if only the starts are wanted
+//   note_start(digit, start)    also for the digit after the last
+//   put(target, key, value)
 #pragma once
 
-#include <cask/detail/kernels/sort/counting/ranks.cuh>
-#include <cask/detail/simt/counters.cuh>
-
-#include <cask/detail/simt/state.cuh>
+#include <cask/detail/kernels/sort/bucket/slots.cuh>
+#include <cask/detail/kernels/sort/columns.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// A key's bucket, or `buckets` for one that is left out.
-template <class Keys>
-struct BucketOf {
-  Keys keys;
-  Index buckets;
+/// A block has one tile, so that neighbouring runs are written at about the same time and meet in the L2 cache.
+struct CountedTiles {
+  static constexpr int team = 8;  // of digits, whose counts fill a sector
 
-  CASK_DEVICE Index operator()(Index i) const {
-    return static_cast<Index>(
-        smaller(detail::convert<std::uint64_t>(detail::read(keys, i)), static_cast<std::uint64_t>(buckets)));
+  Extent count;  // below 2^31
+  int tiles, tile_items, digits;
+  bool are_summed;  // then a tile has the counts of those before it, and one more tile the totals
+  unsigned* counts;
+
+  [[nodiscard]] CASK_DEVICE unsigned& count_of(int tile, int digit) const {
+    return counts[Index{digit & -team} * (tiles + 1) + tile * team + (digit & (team - 1))];
   }
-};
 
-struct Stretches {
-  static constexpr int threads = 1024, rows = 4;
-  static constexpr int at_once = 128;  // blocks
-  using Ranks = DigitRanks<threads, rows>;
-
-  Extent count;      // below 2^32
-  unsigned* counts;  // [block][bucket]
-
-  /// This block's items, in whole tiles.
-  [[nodiscard]] CASK_DEVICE Span own(Index all) const {
-    const auto n = static_cast<unsigned>(all);
-    const Index items = Index{divide_up(divide_up<unsigned>(n, Ranks::tile_items), gridDim.x)} * Ranks::tile_items;
-    return {smaller<Index>(blockIdx.x * items, n), smaller<Index>((blockIdx.x + 1) * items, n)};
+  [[nodiscard]] CASK_DEVICE unsigned origin() const { return blockIdx.x * tile_items; }
+  [[nodiscard]] CASK_DEVICE int items(Index n) const {
+    return static_cast<int>(clamped<Index>(n - origin(), 0, tile_items));
   }
-};
 
-template <class Keys>
-struct CountBucketsKernel {
-  static constexpr int threads = Stretches::threads, blocks_per_multiprocessor = 1;
-  static constexpr int copies = 4;
-  using Shared = Array<unsigned, digit_values * copies>;
-
-  BucketOf<Keys> bucket_of;
-  Stretches stretches;
-
-  CASK_DEVICE void operator()(Shared& shared) const {
-    const SharedCounters<threads> counters(shared.items, digit_values, copies);
-    const Span span = stretches.own(read_count(stretches.count));
-    for (Index first = span.begin + thread_index(); first < span.end; first += Index{8} * threads) {
-      int buckets[8];
-      CASK_UNROLL
-      for (int i = 0; i < 8; ++i) {
-        const Index index = first + Index{i} * threads;
-        buckets[i] = static_cast<int>(index < span.end ? bucket_of(index) : bucket_of.buckets);
-      }
-      CASK_UNROLL
-      for (const int bucket : buckets) {
-        if (bucket < bucket_of.buckets) counters.add(bucket);
+  /// Finds where the first item of tile `own` goes, for `Each` digits a thread. Returns how many items all tiles keep.
+  template <int Threads, int Each>
+  CASK_DEVICE unsigned find_targets(int own, unsigned (&targets)[Each], unsigned* warp_totals) const {
+    struct alignas(4 * Each) Counts {
+      unsigned of[Each];
+    };
+    const int first = thread_index() * Each;
+    const auto counts_in = [&](int tile) { return reinterpret_cast<const Counts&>(count_of(tile, first)); };
+    Counts before{}, totals{};
+    if (are_summed && first < digits) {
+      before = counts_in(own);
+      totals = counts_in(tiles);
+    } else if (first < digits) {
+      CASK_UNROLL_BY(8)
+      for (int tile = 0; tile < tiles; ++tile) {
+        const Counts more = counts_in(tile);
+        CASK_UNROLL
+        for (int i = 0; i < Each; ++i) {
+          totals.of[i] += more.of[i];
+          before.of[i] += tile < own ? more.of[i] : 0;
+        }
       }
     }
-    __syncthreads();
-    if (thread_index() < digit_values)
-      stretches.counts[blockIdx.x * digit_values + thread_index()] = counters.total(thread_index());
+    unsigned sum = 0;
+    CASK_UNROLL
+    for (int i = 0; i < Each; ++i) {
+      targets[i] = sum + before.of[i];
+      sum += totals.of[i];
+    }
+    const Scanned<unsigned> all = detail::block_scan<Threads / warp_size>(Addition<unsigned>{}, sum, warp_totals);
+    CASK_UNROLL
+    for (unsigned& target : targets) target += all.before;
+    return all.total;
+  }
+
+  /// Places past the last item repeat it, so that no load waits behind a branch.
+  template <class Pass>
+  CASK_DEVICE void load(const Pass& pass, int items, int first, int step,
+                        typename Pass::Key (&keys)[CountingTuning::rows]) const {
+    if (items == 0) return;
+    pass.with_keys([&](const auto& key_at) CASK_INLINE {
+      CASK_UNROLL
+      for (int i = 0; i < CountingTuning::rows; ++i)
+        keys[i] = key_at(Index{origin() + smaller(first + i * step, items - 1)});
+    });
   }
 };
 
-template <class Keys, class OutIndices, class OutOffsets>
-struct PlaceBucketsKernel {
-  using Ranks = Stretches::Ranks;
-  static constexpr int threads = Stretches::threads, blocks_per_multiprocessor = 1, rows = Stretches::rows;
+template <class Pass>
+struct CountDigitsKernel {
+  static constexpr int threads = Pass::threads, blocks_per_multiprocessor = 3;
+  using Shared = Array<unsigned, left_out + 1>;
 
-  struct Shared {
-    typename Ranks::Shared ranks;
-    unsigned totals[digit_values], next[digit_values];  // the second: where this block's next item of a bucket goes
-    unsigned shifts[digit_values];                      // that, less the item's rank in the tile
-    unsigned counted;                                   // the items that are not left out
-    unsigned grouped[Ranks::tile_items];                // a bucket, and a place in the tile
-  };
-
-  BucketOf<Keys> bucket_of;
-  Stretches stretches;
-  OutIndices out_indices;
-  OutOffsets out_offsets;
+  Pass pass;
+  CountedTiles tiles;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Span span = stretches.own(read_count_for_block(stretches.count, &shared));
-    int buckets[rows];
-    load(span, buckets);
-    find_starts(shared);
-    if constexpr (!is_discard<OutIndices>) {
-      for (Index origin = span.begin; origin < span.end; origin += Ranks::tile_items) {
-        int upcoming[rows];
-        load({origin + Ranks::tile_items, span.end}, upcoming);
-        place_tile(origin, buckets, shared);
-        ::memcpy(buckets, upcoming, sizeof buckets);
+    const int items = tiles.items(read_count(tiles.count)), left = items - thread_index();
+    typename Pass::Key keys[CountingTuning::rows] = {};
+    tiles.load(pass, items, thread_index(), threads, keys);
+    CASK_NO_UNROLL
+    for (int digit = thread_index(); digit < tiles.digits; digit += threads) shared[digit] = 0;
+    __syncthreads();
+    CASK_UNROLL
+    for (int i = 0; i < CountingTuning::rows; ++i)
+      atomicAdd(shared.items + (i * threads < left ? pass.digit(keys[i]) : left_out), 1U);
+    __syncthreads();
+    CASK_NO_UNROLL
+    for (int digit = thread_index(); digit < tiles.digits; digit += threads)
+      tiles.count_of(static_cast<int>(blockIdx.x), digit) = shared[digit];
+  }
+};
+
+/// For more tiles than each block could add up by itself. A block takes a team of digits, and a thread one of them in a
+/// stretch of the tiles.
+template <int Threads>
+struct SumCountsKernel {
+  static constexpr int threads = Threads, blocks_per_multiprocessor = 1, team = CountedTiles::team, at_once = 8;
+  using Shared = Array<unsigned, threads / warp_size * team>;
+
+  CountedTiles tiles;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    const int member = thread_index() % team, digit = static_cast<int>(blockIdx.x) * team + member;
+    const int stretch = tiles.tiles / (threads / team) + 1, first = thread_index() / team * stretch,
+              end = smaller(first + stretch, tiles.tiles + 1);
+    const auto read = [&](int origin, unsigned* counts) CASK_INLINE {
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i)
+        counts[i] = origin + i < smaller(end, tiles.tiles) ? tiles.count_of(origin + i, digit) : 0;
+    };
+    unsigned counts[at_once] = {}, own = 0;
+    for (int origin = first; origin < end; origin += at_once) {
+      read(origin, counts);
+      CASK_UNROLL
+      for (const unsigned count : counts) own += count;
+    }
+    unsigned through = own;
+    for (int distance = team; distance < warp_size; distance *= 2)
+      through = add_from_below(through, distance, lane_index());
+    if (lane_index() >= warp_size - team) shared[warp_index() * team + member] = through;
+    __syncthreads();
+    unsigned done = through - own;
+    for (int warp = 0; warp < warp_index(); ++warp) done += shared[warp * team + member];
+    for (int origin = first; origin < end; origin += at_once) {
+      if (stretch > at_once) read(origin, counts);
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        if (origin + i < end) tiles.count_of(origin + i, digit) = done;
+        done += counts[i];
       }
+    }
+  }
+};
+
+/// The outputs must not be the inputs.
+template <class Pass>
+struct PlaceDigitsKernel {
+  using Key = typename Pass::Key;
+  using Value = typename Pass::Value;
+  static constexpr bool has_values = !is_none<Value>;
+  static constexpr int threads = Pass::threads, blocks_per_multiprocessor = 2, rows = CountingTuning::rows,
+                       most_items = threads * rows;
+  static constexpr int item_bytes = sizeof(Key) + (has_values ? sizeof(Value) : 0);
+  using Tile = Deal<threads, rows>;
+  using Slots = DigitSlots<Tile>;
+
+  struct Shared {
+    union {
+      typename Slots::Counters counters;
+      unsigned grouped[most_items];  // a digit above a place in the tile
+    };
+    unsigned shifts[left_out];  // from the slots of a digit's items to their targets
+    unsigned warp_totals[threads / warp_size];
+    int kept;
+    // The keys and the values by place. A launch with shorter tiles takes only part of it.
+    alignas(16) unsigned char items[most_items * item_bytes];
+  };
+
+  static std::size_t shared_bytes(int tile_items) {
+    return sizeof(Shared) - std::size_t{item_bytes} * (most_items - tile_items);
+  }
+
+  Pass pass;
+  CountedTiles tiles;
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    auto items = static_cast<unsigned>(pass.moves() ? tiles.items(read_count_for_block(tiles.count, &shared)) : 0);
+    if (items == 0 && blockIdx.x != 0) return;
+    for (bool by_votes = false;; by_votes = true) {
+      forget_origin(items);  // or the first round would keep its addresses for the second
+      const unsigned counted = group(Tile(static_cast<int>(items)), by_votes, shared);
+      if (ballot(__syncthreads_count(!write(counted, shared)) != 0) == 0 || by_votes) return;
     }
   }
 
  private:
-  /// -1 for a key that is left out.
-  CASK_DEVICE void load(Span span, int* buckets) const {
-    CASK_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      const Index index = span.begin + Ranks::place(row),
-                  bucket = index < span.end ? bucket_of(index) : bucket_of.buckets;
-      buckets[row] = bucket < bucket_of.buckets ? static_cast<int>(bucket) : -1;
-    }
+  CASK_DEVICE static Key* held_keys(Shared& shared) { return reinterpret_cast<Key*>(shared.items); }
+  [[nodiscard]] CASK_DEVICE Value* held_values(Shared& shared) const {
+    return reinterpret_cast<Value*>(held_keys(shared) + tiles.tile_items);
   }
 
-  CASK_DEVICE void find_starts(Shared& shared) const {
-    const int t = thread_index(), bucket = t % digit_values;
-    if (t < digit_values) shared.totals[t] = shared.next[t] = 0;
-    unsigned total = 0, before = 0;
-    for (unsigned first = t / digit_values; first < gridDim.x; first += Stretches::at_once) {
-      CASK_UNROLL
-      for (unsigned i = 0; i < Stretches::at_once; i += threads / digit_values) {
-        const unsigned block = first + i,
-                       count = block < gridDim.x ? stretches.counts[block * digit_values + bucket] : 0;
-        total += count;
-        before += block < blockIdx.x ? count : 0;
+  CASK_DEVICE void note_starts(const unsigned (&starts)[Slots::digits_each], unsigned end) const {
+    CASK_UNROLL
+    for (int i = 0; i < Slots::digits_each; ++i) {
+      const int digit = thread_index() * Slots::digits_each + i;
+      if (digit < tiles.digits) pass.note_start(digit, starts[i]);
+    }
+    if (thread_index() == 0) pass.note_start(tiles.digits, end);
+  }
+
+  /// Brings the tile into shared memory, and lists its places by digit. Returns how many items all tiles keep,
+  /// after a barrier.
+  CASK_DEVICE unsigned group(const Tile& deal, bool by_votes, Shared& shared) const {
+    const Index first = Index{tiles.origin()} + deal.place(0);
+    Key keys[rows] = {};
+    tiles.load(pass, deal.batches > 0 ? deal.items : 0, deal.place(0), warp_size, keys);
+    if constexpr (has_values) {
+      Value* const held = held_values(shared) + deal.place(0);
+      if (pass.values != nullptr) {
+        CASK_UNROLL
+        for (int row = 0; row < rows; ++row) {
+          if (deal.has(row)) detail::copy_to_shared(held + row * warp_size, pass.values + first + row * warp_size);
+        }
       }
     }
-    __syncthreads();
-    atomicAdd(&shared.totals[bucket], total);
-    atomicAdd(&shared.next[bucket], before);
-    __syncthreads();
-    const unsigned start = detail::block_scan<threads / warp_size>(
-                               Addition<unsigned>{}, t < digit_values ? shared.totals[t] : 0, shared.ranks.warp_totals)
-                               .before;
-    if (t < digit_values) shared.next[t] += start;
-    if (t == digit_values) shared.counted = static_cast<unsigned>(smaller<Index>(start, stretches.count.capacity));
-    if (blockIdx.x == 0 && t <= bucket_of.buckets) detail::write(out_offsets, t, start);
-  }
-
-  CASK_DEVICE void place_tile(Index origin, const int* buckets, Shared& shared) const {
-    const int t = thread_index();
-    Ranks ranks(
-        shared.ranks, [&](int row) { return static_cast<unsigned>(buckets[row]) % digit_values; },
-        [&](int row) { return ballot(buckets[row] >= 0); });
-    const unsigned count = ranks.own_count();
-    const Scanned<unsigned> starts =
-        detail::block_scan<threads / warp_size>(Addition<unsigned>{}, count, shared.ranks.warp_totals);
-    ranks.start_at(starts.before);
-    if (t < digit_values) {
-      shared.shifts[t] = shared.next[t] - starts.before;
-      shared.next[t] += count;
-    }
-    __syncthreads();
+    Slots::clear(tiles.digits, shared.counters);
+    unsigned targets[Slots::digits_each];
+    const unsigned counted = tiles.find_targets<threads>(static_cast<int>(blockIdx.x), targets, shared.warp_totals);
+    if (blockIdx.x == 0) note_starts(targets, counted);
+    unsigned slots[rows] = {}, digits[rows / 2] = {};
+    deal.each_row([&](int row) CASK_INLINE {
+      if (pass.holds_keys()) held_keys(shared)[deal.place(row)] = keys[row];
+      slots[row] = deal.holds(row) ? pass.digit(keys[row]) : left_out;
+      digits[row / 2] |= slots[row] << (row % 2 * 16);
+    });
+    const auto starts = Slots::find(deal, slots, tiles.digits, by_votes, shared.counters, shared.warp_totals);
     CASK_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      ranks.settle(row);
-      if (buckets[row] >= 0) shared.grouped[ranks.rank(row)] = buckets[row] << 16 | Ranks::place(row);
-    }
+    for (int i = 0; i < Slots::digits_each; ++i)
+      shared.shifts[thread_index() * Slots::digits_each + i] = targets[i] - starts.slots[i];
+    if (thread_index() == threads - 1) shared.kept = static_cast<int>(starts.slots[Slots::digits_each]);
     __syncthreads();
-    for (unsigned slot = t; slot < starts.total; slot += threads) {
-      // Keys that have changed since they were counted would run past the end.
-      const unsigned target = shared.shifts[shared.grouped[slot] >> 16] + slot;
-      if (target < shared.counted) detail::write(out_indices, target, origin + (shared.grouped[slot] & 0xffffU));
-    }
+    deal.each_row([&](int row) CASK_INLINE {
+      const unsigned digit = digits[row / 2] >> (row % 2 * 16) & 0xffffU;
+      if (digit != left_out) shared.grouped[slots[row]] = digit << 16 | deal.place(row);
+    });
+    await_copies();
+    __syncthreads();
+    return counted;
   }
-};
 
-/// The end of a CountingSort into more buckets, which sorts: copies the indices of the keys that are not left out.
-template <class Position, class OutIndices>
-struct CopyGrouped {
-  const unsigned* sorted;
-  const Position* positions;
-  Index buckets;
-  OutIndices out_indices;
-
-  CASK_DEVICE void operator()(Index i) const {
-    if (static_cast<Index>(sorted[i]) < buckets) detail::write(out_indices, i, positions[i]);
+  /// Returns whether this thread found its slots in order.
+  [[nodiscard]] CASK_DEVICE bool write(unsigned counted, Shared& shared) const {
+    constexpr int at_once = 4;
+    const int kept = shared.kept;
+    bool in_order = true;
+    CASK_NO_UNROLL
+    for (int first = thread_index(); first < kept; first += at_once * threads) {
+      unsigned targets[at_once];
+      Key keys[at_once] = {};
+      Array<Value, at_once> values;
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        const int slot = smaller(first + i * threads, kept - 1);
+        const unsigned word = shared.grouped[slot], place = word & 0xffffU;
+        in_order &= shared.grouped[larger(slot - 1, 0)] <= word;
+        targets[i] = shared.shifts[word >> 16] + slot;
+        if (pass.holds_keys()) keys[i] = held_keys(shared)[place];
+        if constexpr (std::is_integral_v<Value>) {
+          values[i] = pass.values == nullptr ? static_cast<Value>(tiles.origin() + place) : held_values(shared)[place];
+        } else if constexpr (has_values) {
+          values[i] = held_values(shared)[place];
+        }
+      }
+      CASK_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        // Keys that have changed since they were counted would run past the end.
+        if (first + i * threads < kept && targets[i] < counted) pass.put(targets[i], keys[i], values[i]);
+      }
+    }
+    return in_order;
   }
 };
 
