@@ -1,8 +1,8 @@
 // Groups indices by a small integer key: by one or two counting passes, or else by a sort.
 #pragma once
 
+#include <cask/detail/steps/bucket_starts.cuh>
 #include <cask/detail/steps/counting_passes.cuh>
-#include <cask/detail/steps/rising_search.cuh>
 #include <cask/detail/steps/sort.cuh>
 
 namespace cask::detail {
@@ -48,9 +48,7 @@ void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent&
     detail::for_each(steps, n, CopyGrouped<Position, OutIndices>{sorted, positions, bucket_of.buckets, out_indices});
   }
   if constexpr (!is_discard<OutOffsets>)
-    detail::search_rising(steps,
-                          StartsOfBuckets<const unsigned*, OutOffsets>{sorted, n, bucket_of.buckets, out_offsets},
-                          bucket_of.buckets + 1);
+    detail::find_bucket_starts<const unsigned*>(steps, sorted, n, bucket_of.buckets, out_offsets);
 }
 
 template <class Keys, class OutIndices, class OutOffsets>

@@ -5,7 +5,7 @@
 #include <cask/detail/kernels/scatter/kernel.cuh>
 #include <cask/detail/kernels/scatter/lists.cuh>
 #include <cask/detail/kernels/scatter/permute.cuh>
-#include <cask/detail/steps/rising_search.cuh>
+#include <cask/detail/steps/bucket_starts.cuh>
 #include <cask/detail/steps/sort.cuh>
 #include <cask/detail/steps/tree.cuh>
 
@@ -242,7 +242,7 @@ void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, 
   const Generated<unsigned, SortableId<Ids>> keys{{}, {ids, outputs}};
   detail::sort_arrays(steps, radix_order<unsigned>({false, false, false, 0, 64 - __builtin_clzll(outputs)}),
                       detail::arrays_to_sort(keys, sorted, OwnIndices{}, positions), n);
-  detail::search_rising(steps, StartsOfBuckets<const unsigned*, Index*>{sorted, n, outputs, offsets}, outputs + 1);
+  detail::find_bucket_starts<const unsigned*>(steps, sorted, n, outputs, offsets);
   const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{
       {{offsets}, Extent{outputs}}, count.capacity, count.capacity};
   detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions}, fold, input);

@@ -62,23 +62,5 @@ struct RisingSearchKernel {
   }
 };
 
-/// A bucket starts after the keys that are no greater than the number before its own.
-template <class Keys, class OutOffsets>
-struct StartsOfBuckets {
-  Keys keys;
-  Extent count;
-  Index buckets;
-  OutOffsets out_offsets;
-
-  [[nodiscard]] CASK_DEVICE Index size() const { return read_count(count); }
-  [[nodiscard]] CASK_DEVICE Span needles(Index) const { return {-1, buckets}; }
-  CASK_DEVICE void put(Index needle, Index entries, Index) const { detail::write(out_offsets, needle + 1, entries); }
-
-  CASK_DEVICE Index operator[](Index k) const {
-    const auto key = detail::convert<Index>(detail::read(keys, k));
-    return std::is_signed_v<number_t<item_t<Keys>>> || key >= 0 ? key : largest_index;
-  }
-};
-
 }  // namespace CASK_BUILD
 }  // namespace cask::detail
