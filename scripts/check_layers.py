@@ -50,7 +50,7 @@ ENGINES = {
     "warp": {"block"},
     "search": {"search", "sort"},
     "merge": {"chain", "sort"},
-    "segment_reduce": {"chain", "scan", "search"} | DEBUG,
+    "segment_reduce": {"chain", "scan"} | DEBUG,
     "segment_sort": {"sort"} | DEBUG,
     "top_k": {"chain", "select", "select_k", "sort"} | DEBUG,
     "group": {"chain", "histogram", "scan", "scatter", "search", "select", "sort"} | DEBUG,

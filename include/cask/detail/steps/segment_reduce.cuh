@@ -7,7 +7,6 @@
 #include <cask/detail/kernels/segment/row_kernel.cuh>
 #include <cask/detail/kernels/segment/scan_runs.cuh>
 #include <cask/detail/kernels/segment/spaced.cuh>
-#include <cask/detail/steps/rising_search.cuh>
 #include <cask/detail/steps/scan.cuh>
 #include <cask/detail/steps/tree.cuh>
 
@@ -125,9 +124,12 @@ void for_each_in_segments(Steps& steps, const Segments<Description>& segments, c
   if (segments.count.capacity == 0) return;
   const auto joined = detail::side_by_side(steps, segments);
   const auto spans = detail::spans_of(segments.description);
-  using Items =
-      ItemsOfSegments<decltype(joined.bounds), std::remove_const_t<decltype(spans)>, is_ranges<Description>, Visit>;
-  detail::search_rising(steps, Items{joined.bounds, spans, segments.count, visit}, joined.items.most_items);
+  using Kernel =
+      EachItemKernel<decltype(joined.bounds), std::remove_const_t<decltype(spans)>, is_ranges<Description>, Visit>;
+  const Index most_steps = saturated_sum(joined.items.most_items, segments.count.capacity);
+  steps.launch_in_shifts(
+      Kernel{joined.bounds, spans, segments.count, visit},
+      {divide_up<Index>(most_steps, Kernel::tile_steps), Kernel::tile_steps * 8, joined.items.is_bounded()});
 }
 
 }  // namespace CASK_BUILD

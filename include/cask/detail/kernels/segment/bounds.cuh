@@ -94,6 +94,15 @@ CASK_HOST_DEVICE auto spans_of(const Description& description) {
   }
 }
 
+/// Has the first blocks of the grid bring few offsets near, so that only the first round of a search waits for long.
+template <class Bounds>
+CASK_DEVICE void prefetch_if_few(const Bounds& bounds, Index count) {
+  constexpr int each = 1024;
+  const Index first = Index{blockIdx.x} * each;
+  if (thread_index() == 0 && first < count && count <= 256 * each)
+    bounds.prefetch(first, static_cast<int>(smaller<Index>(count + 1 - first, each + 8)));
+}
+
 /// The items from the first segment's start to the last one's end.
 template <class Bounds>
 CASK_DEVICE Span items_of(const Bounds& bounds, Index count) {
