@@ -74,8 +74,6 @@ int run() {
   const auto arg_sort = [=](Index n) { return cask::ArgSort(in, out, n, stream); };
   const Trial trials[] = {
       {&Thresholds::reduce_alone_tiles, 8 << 10, 200000, [=](Index n) { return cask::Sum(in, out, n, stream); }},
-      {&Thresholds::row_by_row_items, 1 << 20, most_items,
-       [=](Index n) { return cask::SegmentSum(in, out, cask::Rows(4), n / 4, stream); }},
       {&Thresholds::scan_ahead_bytes, most_items, most_items,
        [=](Index n) { return cask::ExclusiveSum(in, out, n, stream); }},
       {&Thresholds::select_ahead_bytes, most_items, most_items,

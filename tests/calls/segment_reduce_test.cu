@@ -77,6 +77,43 @@ TEST(SegmentReduce, AMillionEmptySegmentsAreOrdinary) {
   EXPECT_TRUE(out.read() == expected);
 }
 
+TEST(SegmentReduce, TinyRowsMayHaveAnyLength) {
+  constexpr int rows = 2500;
+  std::vector<float> items(9 * rows), sums(rows);
+  std::iota(items.begin(), items.end(), 0.0F);
+  const DeviceArray<float> in(items), out(rows);
+  for (int length = 1; length <= 9; ++length) {
+    for (int row = 0; row < rows; ++row)
+      sums[row] = std::accumulate(items.begin() + row * length, items.begin() + (row + 1) * length, 0.0F);
+    ASSERT_OK(cask::SegmentSum(static_cast<const float*>(in.get()), out.get(), cask::Rows(length), rows));
+    EXPECT_TRUE(out.read() == sums) << length;
+  }
+}
+
+TEST(SegmentReduce, UnevenSegmentsAreCutAmongBlocks) {
+  const Job::Maker makers[] = {sum<ByOffsets<int>, float>, arg_extreme<true, ByRanges, int>, compose_through_iterators};
+  std::uint64_t seed = 0;
+  for (const Job::Maker maker : makers) {
+    for (const int shape : {3, 4, 5}) {
+      const Job job(maker, {++seed, simulated ? 70001 : 5000011, shape, shape == 5});
+      ASSERT_OK(job.run({}));
+      EXPECT_TRUE(job.is_right()) << "seed " << seed;
+    }
+  }
+}
+
+TEST(SegmentReduce, LongRowsAreSharedAmongBlocksWithEitherKindOfCount) {
+  for (const Index capacity : {0, 1 << 20}) {
+    for (const int shape : {4, 5}) {
+      Case from{7, simulated ? 70001 : 5000011, shape};
+      from.capacity = capacity;
+      const Job job(sum<ByStridedRows, float>, from);
+      ASSERT_OK(job.run({}));
+      EXPECT_TRUE(job.is_right());
+    }
+  }
+}
+
 TEST(SegmentReduce, FloatBitsRepeat) {
   std::vector<float> items(simulated ? 30000 : 3000000);
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = std::sin(static_cast<float>(i)) * 1e3F;

@@ -68,6 +68,20 @@ TEST(SegmentScan, AMillionEmptySegmentsAreOrdinary) {
   EXPECT_EQ(items.read(), (std::vector<float>{1, 2, 5, 4, 9, 6}));
 }
 
+TEST(SegmentScan, UnevenRangesAreCutAmongBlocks) {
+  const Job::Maker makers[] = {compose<false, ByRanges>, sum<false, ByRanges, int>};
+  std::uint64_t seed = 0;
+  for (const Job::Maker maker : makers) {
+    for (const int shape : {3, 4, 5}) {
+      Case from{++seed, simulated ? 70001 : 5000011, shape};
+      from.in_place = shape != 5;
+      const Job job(maker, from);
+      ASSERT_OK(job.run({}));
+      EXPECT_TRUE(job.is_right()) << "seed " << seed;
+    }
+  }
+}
+
 TEST(SegmentScan, StridedRowsAreScannedInPlaceOnlyWithoutGaps) {
   const DeviceArray<float> items{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
   const DeviceArray<int> two{2};

@@ -1,10 +1,11 @@
-// Reductions and scans of segments. The engines take segments that lie side by side.
+// Reductions, scans and visits of segments.
 #pragma once
 
+#include <cask/detail/kernels/reduce/folds.cuh>
 #include <cask/detail/kernels/segment/each_item.cuh>
-#include <cask/detail/kernels/segment/gathered.cuh>
 #include <cask/detail/kernels/segment/reduce_kernel.cuh>
 #include <cask/detail/kernels/segment/row_kernel.cuh>
+#include <cask/detail/kernels/segment/scan_kernel.cuh>
 #include <cask/detail/kernels/segment/scan_runs.cuh>
 #include <cask/detail/kernels/segment/spaced.cuh>
 #include <cask/detail/steps/scan.cuh>
@@ -13,29 +14,11 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Segments as the engines take them: their `bounds`, and `gather(array)` through which to reach the items.
+/// Segments for the engines that number their items one after another.
 template <class Bounds>
 struct SideBySide {
   Bounds bounds;
   ChainSize items;
-
-  CASK_EITHER_SIDE
-  template <class Items>
-  [[nodiscard]] CASK_HOST_DEVICE Items gather(const Items& array) const {
-    return array;
-  }
-};
-
-template <class Begins>
-struct JoinedRanges : SideBySide<OffsetBounds<const Index*>> {
-  Begins begins;
-  Extent count;
-
-  CASK_EITHER_SIDE
-  template <class Items>
-  [[nodiscard]] CASK_HOST_DEVICE Gathered<Items, Begins> gather(const Items& array) const {
-    return {{}, array, begins, bounds.offsets, count};
-  }
 };
 
 /// Ranges take a pass of their own, which sums their lengths into offsets. A stride is left to `without_gaps`, since it
@@ -53,8 +36,7 @@ CASK_HOST_DEVICE auto side_by_side([[maybe_unused]] AnySteps& steps, const Segme
                                                                                       {detail::spans_of(description)}};
     detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, lengths, offsets, OneRun{segments.count},
                                                             ChainSize::of(segments.count));
-    return JoinedRanges<decltype(description.begins)>{
-        {{offsets}, ChainSize::unknown()}, description.begins, segments.count};
+    return SideBySide<OffsetBounds<const Index*>>{{offsets}, ChainSize::unknown()};
   } else {
     return SideBySide<OffsetBounds<Description>>{{description}, ChainSize::unknown()};
   }
@@ -65,8 +47,8 @@ auto tree_input(Steps& steps, const Segments<Description>& segments) {
   const auto joined = detail::side_by_side(steps, segments);
   using Bounds = decltype(joined.bounds);
   if constexpr (is_ranges<Description>) {
-    return TreeInput<TreeSegments<Bounds, decltype(joined.begins)>>{
-        {joined.bounds, segments.count, joined.begins}, largest_index, largest_index};
+    return TreeInput<TreeSegments<Bounds, decltype(segments.description.begins)>>{
+        {joined.bounds, segments.count, segments.description.begins}, largest_index, largest_index};
   } else if constexpr (has_one_length<Description>) {
     return TreeInput<TreeSegments<Bounds>>{
         {joined.bounds, segments.count}, joined.items.most_items, segments.description.length};
@@ -75,47 +57,96 @@ auto tree_input(Steps& steps, const Segments<Description>& segments) {
   }
 }
 
+/// Many Ranges take a launch of their own, which weighs them.
+CASK_EITHER_SIDE
+template <class Tuning, class AnySteps, class Description>
+CASK_HOST_DEVICE auto path_of([[maybe_unused]] AnySteps& steps, const Segments<Description>& segments) {
+  constexpr int toll = Tuning::toll;
+  using Spans = decltype(detail::spans_of(segments.description));
+  if constexpr (has_one_length<Description>) {
+    return RowPath<toll>{detail::spans_of(segments.description)};
+  } else if constexpr (is_ranges<Description>) {
+    using Path = RangePath<Spans, Tuning::threads>;
+    Path path{{detail::spans_of(segments.description), toll, nullptr, nullptr}};
+    const Index in_parcel = parcel_size(segments.count.capacity);
+    if (in_parcel > Path::few_in_parcel) {
+      path.of_parcels = steps.template take<Word>(parcels);
+      path.of_bundles = steps.template take<Word>(parcels * Path::bundles_in(in_parcel));
+      using Weigh = WeighRangesKernel<Spans>;
+      steps.launch(Weigh{path, segments.count}, Weigh::blocks_for(segments.count.capacity));
+    }
+    return path;
+  } else {
+    return OffsetPath<Description, toll>{{segments.description}};
+  }
+}
+
 CASK_EITHER_SIDE
 template <class AnySteps, class In, class Fold, class Description>
 CASK_HOST_DEVICE void reduce_segments(AnySteps& steps, const In& in, const Fold& fold,
                                       const Segments<Description>& segments) {
+  using Tuning = SegmentTuning<In, typename Fold::Monoid>;
+  constexpr int round_items = Tuning::threads * Tuning::lane_items;
   const Index count = segments.count.capacity;
   if (count == 0) return;
+  Index rounds = largest_index;
   if constexpr (has_one_length<Description>) {
     using ByRow = RowReduceKernel<In, Fold>;
-    const Index length = segments.description.length;
-    // A grid for a count on the device would be as long as its capacity.
-    const bool at_any_size = ByRow::Tuning::keeps_memory_busy(length) && segments.count.device_bytes == 0;
-    const Index most_items = at_any_size ? Index{1} << 36 : steps.thresholds().row_by_row_items;
-    // A measured workspace has room for the walk, so that it serves any length and either kind of count.
-    if (!steps.measuring() && length <= ByRow::Tuning::longest && count <= most_items / larger<Index>(length, 1)) {
-      const int bits = ByRow::group_bits_for(length);
-      const Index stride = detail::spans_of(segments.description).stride;
-      return steps.launch(ByRow{in, fold, segments.count, stride, static_cast<int>(length), bits},
-                          divide_up<Index>(count << bits, ByRow::threads));
+    ByRow by_row{in, fold, segments.count, detail::spans_of(segments.description)};
+    by_row.choose_groups();
+    // With a count on the device, most of a long grid might have nothing to do.
+    const Index most_blocks = segments.count.device_bytes == 0 ? highest_number<int> : Tuning::most_blocks;
+    const Index blocks = by_row.blocks();
+    // A measured workspace has room for the other kernel, so that it serves any length and either kind of count.
+    if (!steps.measuring() && blocks <= most_blocks && ByRow::Tuning::is_balanced(by_row.rounds(), blocks)) {
+      if (by_row.blocks_meet()) {
+        by_row.control = steps.control();
+        by_row.block_totals = steps.template take<typename Fold::Value>(ByRow::most_meeting);
+      }
+      return steps.launch(by_row, blocks);
     }
+    rounds = divide_up<Index>(items_in({Rows(by_row.spans.length), segments.count}).capacity, round_items) +
+             divide_up<Index>(count, Tuning::threads);
   }
-  const auto joined = detail::side_by_side(steps, segments);
-  auto items = joined.gather(detail::without_gaps(in, segments.description));
-  using Kernel = SegmentReduceKernel<decltype(items), decltype(joined.bounds), Fold>;
-  using Tuning = typename Kernel::Tuning;
-
-  const Index shares = divide_up<Index>(saturated_sum(joined.items.most_items, count), Tuning::least_share);
-  const Index warps = larger(shares, smaller<Index>(count, Tuning::few_segments));
-  const Load load{divide_up<Index>(warps, Kernel::warps), Tuning::least_share * Kernel::warps * sizeof(item_t<In>),
-                  joined.items.is_bounded(), Tuning::most_blocks};
+  auto path = detail::path_of<Tuning>(steps, segments);
+  using Kernel = SegmentReduceKernel<In, decltype(path), Fold>;
   auto* const seams = steps.template take<typename Kernel::Seam>(Tuning::most_blocks);
-  steps.launch_in_shifts(Kernel{items, joined.bounds, fold, segments.count, steps.control(), seams}, load);
+  steps.launch_in_shifts(Kernel{in, path, fold, segments.count, steps.control(), seams},
+                         {rounds, round_items * Tuning::item_bytes, rounds != largest_index, Tuning::most_blocks});
+}
+
+template <bool Inclusive, class In, class Fold, class Description>
+void scan_in_shares(Steps& steps, const In& in, const Fold& fold, const Segments<Description>& segments) {
+  using Tuning = SegmentScanTuning<In, typename Fold::Monoid>;
+  auto path = detail::path_of<Tuning>(steps, segments);
+  using Kernel = SegmentScanKernel<Inclusive, In, decltype(path), Fold>;
+  Kernel kernel{in, path, fold, segments.count, steps.take<typename Kernel::Seam>(Tuning::most_blocks)};
+  const Load load{largest_index, 2 * Tuning::threads * Tuning::lane_items * Tuning::item_bytes, false,
+                  Tuning::most_blocks};
+  steps.launch_in_shifts(kernel, load);
+  kernel.is_second = true;
+  steps.launch_in_shifts(kernel, load);
 }
 
 /// An inclusive scan has None for its `init`.
 template <class T, class In, class Out, class Description, class Op, class Init>
 void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<Description>& segments, const Op& op,
                    const Init& init) {
-  const auto joined = detail::side_by_side(steps, segments);
-  const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, segments.count};
-  detail::scan_with<T>(steps, joined.gather(detail::without_gaps(in, segments.description)), joined.gather(out), runs,
-                       joined.items, op, init);
+  if constexpr (is_ranges<Description>) {
+    const auto start = [&] {
+      if constexpr (is_none<Init>) {
+        return None{};
+      } else {
+        return detail::settled_init<T>(init);
+      }
+    }();
+    using Fold = FoldFromInit<T, known_operator_t<Op, T>, Out, std::remove_const_t<decltype(start)>>;
+    detail::scan_in_shares<is_none<Init>>(steps, in, Fold{{detail::known_operator<T>(op)}, out, start, {}}, segments);
+  } else {
+    const auto joined = detail::side_by_side(steps, segments);
+    const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, segments.count};
+    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, joined.items, op, init);
+  }
 }
 
 /// Calls `visit(segment, index)` for each index of each segment.

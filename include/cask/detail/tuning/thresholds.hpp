@@ -10,7 +10,6 @@ inline namespace CASK_BUILD {
 /// The comments name the benchmark rows on which each was chosen.
 struct Thresholds {
   Index reduce_alone_tiles;      // up to here one block reduces, since meeting others costs more: Sum, 8K and 100K
-  Index row_by_row_items;        // up to here even the shortest Rows get threads of their own: SegmentSum, 1.3M and 6M
   Index scan_ahead_bytes;        // that the L2 cache reads ahead of the tiles: ExclusiveSum, 256M
   Index select_ahead_bytes;      // the same: SelectIf, 256M
   Index cached_histogram_items;  // up to here many bins go through a cache, and not a partition: Bincount, 1.3M and 6M
@@ -34,7 +33,6 @@ struct Thresholds {
 CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   Thresholds table{};
   table.reduce_alone_tiles = 2;
-  table.row_by_row_items = 4 << 20;
   table.scan_ahead_bytes = 4 << 20;
   table.select_ahead_bytes = 3 << 20;
   table.cached_histogram_items = 4 << 20;
@@ -74,7 +72,6 @@ struct ThresholdRange {
 
 constexpr ThresholdRange threshold_ranges[] = {
     {"reduce_alone_tiles", &Thresholds::reduce_alone_tiles, 1, 16},
-    {"row_by_row_items", &Thresholds::row_by_row_items, 0, 256 << 20},
     {"scan_ahead_bytes", &Thresholds::scan_ahead_bytes, 0, 16 << 20},
     {"select_ahead_bytes", &Thresholds::select_ahead_bytes, 0, 16 << 20},
     {"cached_histogram_items", &Thresholds::cached_histogram_items, 0, 1 << 30},

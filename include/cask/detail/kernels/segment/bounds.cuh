@@ -79,6 +79,13 @@ struct RowSpans {
   CASK_DEVICE Span operator()(Index k) const { return {k * stride, k * stride + length}; }
 };
 
+template <class Spans>
+struct LengthOf {
+  Spans spans;
+
+  CASK_DEVICE Index operator()(Index k) const { return larger<Index>(spans(k).end - spans(k).begin, 0); }
+};
+
 CASK_EITHER_SIDE
 template <class Description>
 CASK_HOST_DEVICE auto spans_of(const Description& description) {

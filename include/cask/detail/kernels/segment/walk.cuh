@@ -1,181 +1,189 @@
-// One warp's walk along its share of the items and segment ends. A chunk in which no segment ends costs what it does in
-// a plain reduction. In any other, the ends are marked, each lane folds its neighbouring items, and the warp joins
-// them.
+// A block's way through its share. Each warp has a stretch of the segments, and looks at 32 at a time. By its length, a
+// segment then goes to one lane, to eight, to the warp, or onto a list for the whole block.
 #pragma once
 
-#include <cask/detail/kernels/reduce/warp_fold.cuh>
-#include <cask/detail/kernels/segment/bounds.cuh>
-#include <cask/detail/simt/marks.cuh>
+#include <cask/detail/kernels/segment/crew.cuh>
+#include <cask/detail/kernels/segment/share.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-struct Share {
-  Span items;
-  Span segments;  // those that end here
-};
-
-template <class In, class Bounds, class Fold, int LaneItems>
+template <class In, class Path, class Tuning>
 class SegmentWalk {
-  using Item = item_t<In>;
-  using Monoid = typename Fold::Monoid;
-  using Value = typename Fold::Value;
-  using Sum = WarpFold<Item, Fold, LaneItems>;
-  using Blocked = Chunk<1, LaneItems>;
-  using Striped = Chunk<LaneItems, 1>;
-  static constexpr int chunk_items = Blocked::items;
-  static constexpr int ends_at_once = 4;  // for each lane
+  using Bound = typename Path::Bound;
+  using Finder = ShareFinder<Path, Tuning>;
+  static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int room = warp_size + 3, ahead = Tuning::ahead_segments;
 
- public:
-  struct Shared {
-    MarkBoard<Blocked> last_items;
-    Array<Value, chunk_items + warp_size> values;  // a spare place for each lane keeps them in different banks
-    Array<Value, 1> first_total;                   // what the share holds of the first segment that ends in it
+  struct alignas(16) Waiting {
+    Index begin;
+    int length, number;
   };
 
-  CASK_DEVICE SegmentWalk(const In& in, const Bounds& bounds, const Fold& fold, const Share& share, Shared& shared)
-      : in_(detail::from_segment(in, share.segments.begin)),
-        bounds_(bounds),
-        fold_(fold),
-        share_(share),
-        shared_(shared),
-        segment_(share.segments.begin) {}
+  struct Listed {
+    Span span;
+    int number;
+  };
 
-  /// Finishes each segment that ends in the share but the first. Returns the total of the items after the last end.
-  CASK_DEVICE Value run() {
-    shared_.last_items.clear();
-    Value open = Monoid::identity();
-    Index origin = first_origin(share_.items);
-    Index next_end = segment_ < share_.segments.end ? bounds_[segment_ + 1] : largest_index;
-    do {
-      if (next_end > smaller(origin + chunk_items, share_.items.end)) {
-        Sum sum(fold_);
-        CASK_NO_UNROLL
-        do {
-          if (origin >= share_.items.begin && origin + chunk_items <= share_.items.end) {
-            sum.add(in_, Sum::Layout::whole(origin));
-          } else {
-            sum.add(in_, Sum::Layout::within(share_.items, origin));
-          }
-          origin += chunk_items;
-        } while (origin < share_.items.end && next_end > smaller(origin + chunk_items, share_.items.end));
-        open = fold_.monoid(open, sum.total());
-      } else {
-        open = close_segments(Blocked::within(share_.items, origin), open, &next_end);
-        origin += chunk_items;
-      }
-    } while (origin < share_.items.end);
-    return open;
+ public:
+  struct Shared : Finder::Shared {
+    Waiting waiting[warps][room];  // middling segments at the front, until there are four, and longer ones at the back
+    Listed list[most_listed];
+    unsigned listed;
+  };
+
+  CASK_DEVICE SegmentWalk(const In& in, const Path& path, Shared& shared) : in_(in), path_(path), shared_(shared) {}
+
+  /// The first reads start before it is known that the block takes its equal part.
+  CASK_DEVICE void find_share(Index segments, const Shifts& shifts) {
+    if (thread_index() == 0) shared_.listed = 0;
+    const EqualPart part(segments, shifts);
+    if (part.segments > 0) {
+      begin_stretch(part.first, part.segments);
+      if (part.each <= 4 * warps && next_ + lane_index() < stop_) prefetch_own_segment(segments, part.each);
+    }
+    if (!Finder::find(path_, segments, part, shifts, shared_)) begin_stretch(share().from.segment, share().segments);
+  }
+
+  CASK_DEVICE void take_share(const Share& given) {
+    if (thread_index() == 0) {
+      shared_.share = given;
+      shared_.listed = 0;
+    }
+    __syncthreads();
+    begin_stretch(share().from.segment, share().segments);
+  }
+
+  [[nodiscard]] CASK_DEVICE const Share& share() const { return shared_.share; }
+
+  /// Whole warps call `by_lanes(segment, begin, length)` for short segments that are not cut, and `by_crews(segment,
+  /// begin, length, bits)`. Lanes without a segment have -1. Then the whole block calls `by_block(segment, span)`.
+  template <class ByLanes, class ByCrews, class ByBlock>
+  CASK_DEVICE void run(ByLanes by_lanes, ByCrews by_crews, ByBlock by_block) {
+    if (share().segments == 0) return;
+    if (next_ < stop_) walk_stretch(by_lanes, by_crews);
+    __syncthreads();
+    Index spare_items = share().most_items;
+    CASK_NO_UNROLL
+    for (unsigned k = 0; k < smaller<unsigned>(shared_.listed, most_listed); ++k) {
+      const Listed& entry = shared_.list[k];
+      spare_items -= entry.span.end - entry.span.begin;
+      if (spare_items < 0) break;
+      by_block(share().from.segment + entry.number, entry.span);
+    }
   }
 
  private:
-  CASK_DEVICE Value& value_at(unsigned place) const { return shared_.values[place + place / LaneItems]; }
+  CASK_DEVICE void begin_stretch(Index origin, unsigned segments) {
+    const unsigned each = (segments + warps - 1) / warps;
+    next_ = static_cast<int>(warp_index() * each);
+    stop_ = static_cast<int>(smaller(next_ + each, segments));
+    read_next_span(origin);
+  }
 
-  CASK_DEVICE Value close_segments(const Blocked& chunk, const Value& open, Index* next_end) {
-    if (lane_index() == 0 && chunk.origin + 2 * chunk_items <= share_.items.end) {
-      detail::prefetch_items(in_, chunk.origin + chunk_items, chunk_items);
-    }
-    Fragment<Item, Blocked> items;
-    const bool in_registers = Fragment<Item, Blocked>::vectorizes(in_, chunk);
-    if (in_registers) {
-      items.load_vectors(in_, chunk);
-    } else {
-      stage(chunk);
-    }
-    const int closing = mark_ends(chunk);
-    *next_end = segment_ + closing < share_.segments.end ? bounds_[segment_ + closing + 1] : largest_index;
-    const Marks<Blocked> last_items = shared_.last_items.take();
+  CASK_DEVICE void read_next_span(Index origin) {
+    if (next_ + lane_index() >= stop_) return;
+    const Span span = path_.spans(origin + static_cast<unsigned>(next_ + lane_index()));
+    next_begin_ = static_cast<Bound>(span.begin);
+    next_end_ = static_cast<Bound>(span.end);
+  }
 
-    Value* const own = &value_at(Blocked::place(0));
-    Value sum = Monoid::identity();
-    const auto fold_items = [&](auto item) {
-      CASK_UNROLL
-      for (int i = 0; i < LaneItems; ++i) {
-        sum = fold_.monoid(sum, item(i));
-        if (last_items(0, i)) {
-          own[i] = sum;
-          sum = Monoid::identity();
+  CASK_DEVICE void prefetch_own_segment([[maybe_unused]] Index segments, unsigned in_block) const {
+    bool is_sound = next_begin_ < next_end_;
+    if constexpr (Path::is_side_by_side) {
+      const Span items = path_.items(segments);
+      is_sound &= static_cast<Bound>(items.begin) <= next_begin_ && next_end_ <= static_cast<Bound>(items.end);
+    }
+    const unsigned most = in_block <= warps / 2 ? 2 * Tuning::first_items
+                          : in_block <= warps   ? Tuning::first_items
+                                                : Tuning::first_items / 4;
+    if (is_sound)
+      detail::prefetch_items(in_, next_begin_,
+                             static_cast<int>(smaller<Word>(distance_of(next_begin_, next_end_), most)));
+  }
+
+  template <class ByLanes, class ByCrews>
+  CASK_DEVICE void walk_stretch(ByLanes by_lanes, ByCrews by_crews) {
+    const Index origin = share().from.segment;
+    const auto least = static_cast<Bound>(share().items.begin), most = static_cast<Bound>(share().items.end);
+    const int cut = share().has_cuts() ? 1 : 0;  // segments at either end of the share
+    const auto whole = static_cast<unsigned>(larger(smaller(stop_, share().segments - cut) - cut, 0));
+    CASK_NO_UNROLL
+    while (true) {
+      CASK_NO_UNROLL
+      while (longer_ == 0 && middling_ < 4 && next_ < stop_) {
+        const int number = next_ + lane_index();
+        const Bound begin = next_begin_, end = next_end_;
+        next_ += warp_size;
+        read_next_span(origin);
+        if constexpr (Path::is_side_by_side) {
+          if ((next_ & (ahead - 1)) < warp_size && next_ + ahead / 2 < stop_) read_ahead(origin, begin, end);
         }
-      }
-    };
-    if (in_registers) {
-      fold_items([&](int i) { return fold_.lift(items(0, i), chunk.origin + Blocked::place(0, i)); });
-    } else {
-      fold_items([&](int i) { return own[i]; });
-    }
 
-    const Segmented<Monoid> runs{fold_.monoid};
-    const unsigned own_ends = last_items.in_row(0);
-    const auto lanes = detail::warp_scan(runs, {sum, own_ends != 0});
-    if (own_ends != 0) {
-      Value& first = own[lowest_bit(own_ends)];
-      first = fold_.monoid(runs({open, false}, lanes.before).value, first);
+        const auto size = distance_of(begin, end);
+        const bool is_plain = static_cast<unsigned>(number - cut) < whole && begin <= end &&
+                              (!Path::is_side_by_side || (least <= begin && end <= most));
+        const bool is_short = is_plain && size <= Tuning::for_lane;
+        const bool has_enough = __popc(ballot(is_short)) > 4;
+        const bool is_left = number < stop_ && !(is_short && has_enough);
+        if (ballot(is_left) != 0) set_aside(is_left, is_plain && size <= Tuning::for_warp, number, begin, end);
+        if (has_enough)
+          by_lanes(is_short ? origin + static_cast<unsigned>(number) : -1, Index{begin},
+                   is_short ? static_cast<int>(size) : 0);
+      }
+      if (longer_ + middling_ == 0) break;
+
+      const bool takes_warp = longer_ > 0 || middling_ == 1;
+      const int place = longer_ > 0 ? room - longer_ : middling_ - 1 - (takes_warp ? 0 : lane_index() / 8);
+      const Waiting own = place >= 0 ? shared_.waiting[warp_index()][place] : Waiting{0, 0, 0};
+      middling_ = longer_ > 0 ? middling_ : larger(middling_ - 4, 0);
+      longer_ = larger(longer_ - 1, 0);
+      by_crews(place >= 0 ? origin + static_cast<unsigned>(own.number) : -1, own.begin, own.length,
+               takes_warp ? warp_bits : 3);
     }
+  }
+
+  /// Unless it `is_simple`, a segment may be cut, out of bounds, or too long for a warp.
+  CASK_DEVICE void set_aside(bool has_one, bool is_simple, int number, Bound begin, Bound end) {
+    Waiting own{begin, static_cast<int>(distance_of(begin, end)), number};
+    if (has_one && !is_simple) {
+      const Span span = share().part_of(share().from.segment + number, {begin, end});
+      const Index length = larger<Index>(span.end - span.begin, 0);
+      own = {span.begin, static_cast<int>(length), number};
+      has_one = length <= Tuning::for_warp || (length <= longest_parted && length * most_listed <= share().most_items);
+      if (!has_one) {
+        const unsigned place = atomicAdd(&shared_.listed, 1U);
+        if (place < most_listed) shared_.list[place] = {span, number};
+      }
+    }
+    const bool is_middling = own.length <= Tuning::for_eight;
+    const unsigned middling = ballot(has_one && is_middling), longer = ballot(has_one && !is_middling);
+    longer_ = __popc(longer);
+    const int place = (is_middling ? middling_ : room - longer_) +
+                      __popc((is_middling ? middling : longer) & lanes_below(lane_index()));
+    middling_ += __popc(middling);
     __syncwarp(all_lanes);
-    write_totals(chunk, closing);
+    if (has_one) shared_.waiting[warp_index()][place] = own;
     __syncwarp(all_lanes);
-    return runs({open, false}, lanes.total).value;
   }
 
-  /// Reads items that no vector load can, side by side across the warp, into the places of their lanes.
-  CASK_DEVICE void stage(const Blocked& chunk) const {
-    const Striped striped{chunk.origin, chunk.begin, chunk.end};
-    Fragment<Item, Striped> items;
-    items.load(in_, striped);
-    CASK_UNROLL
-    for (int row = 0; row < LaneItems; ++row) {
-      const int place = Striped::place(row);
-      Value value = Monoid::identity();
-      if (striped.holds(place)) value = fold_.lift(items(row, 0), chunk.origin + place);
-      value_at(place) = value;
-    }
+  /// Short segments keep too few reads on their way.
+  CASK_DEVICE void read_ahead(Index origin, Bound begin, Bound end) const {
+    constexpr unsigned most = Tuning::ahead_items, batches = ahead / warp_size;
+    const auto size = static_cast<unsigned>(end) - detail::shuffle_from(static_cast<unsigned>(begin), 0);
+    if (lane_index() != warp_size - 1 || size > most) return;
+    if (next_ + 2 * ahead + 4 < stop_) path_.prefetch(origin + next_ + ahead, ahead + 4);
+    const unsigned items = smaller(size * batches + size, most);
+    if (end >= share().items.begin && end <= share().items.end - items)
+      detail::prefetch_items(in_, end, static_cast<int>(items));
   }
 
-  /// Marks the last item of each segment that ends in the chunk, and returns how many end there.
-  [[nodiscard]] CASK_DEVICE int mark_ends(const Blocked& chunk) const {
-    constexpr int batch = ends_at_once * warp_size;
-    const int left = static_cast<int>(smaller<Index>(share_.segments.end - segment_, Index{1} << 30));
-    for (int first = 0;; first += batch) {
-      if (lane_index() == 0 && first + 4 * batch <= left) bounds_.prefetch(segment_ + first + 2 * batch, 2 * batch);
-      int ends[ends_at_once];
-      CASK_UNROLL
-      for (int j = 0; j < ends_at_once; ++j) {
-        const int k = first + j * warp_size + lane_index();
-        ends[j] = k < left ? bounds_.end_from(chunk.origin, segment_, k) : far_away;
-      }
-      CASK_UNROLL
-      for (int j = 0; j < ends_at_once; ++j) {
-        if (chunk.holds(ends[j] - 1)) shared_.last_items.mark(ends[j] - 1);
-        const unsigned beyond = ballot(ends[j] > chunk.end);
-        if (beyond != 0) return first + j * warp_size + first_lane(beyond);
-      }
-    }
-  }
-
-  CASK_DEVICE void write_totals(const Blocked& chunk, int closing) {
-    const auto total_of = [&](int k) {
-      const int last = bounds_.end_from(chunk.origin, segment_, k) - 1;
-      Value total = Monoid::identity();
-      if (!bounds_.is_empty(segment_ + k) && chunk.holds(last)) total = value_at(last);
-      return total;
-    };
-    int k = lane_index();
-    if (k == 0 && closing > 0 && segment_ == share_.segments.begin) {
-      shared_.first_total[0] = total_of(0);
-      k += warp_size;
-    }
-    for (; k < closing; k += warp_size) {
-      fold_.finish(segment_ + k, total_of(k), {bounds_[segment_ + k], bounds_[segment_ + k + 1]});
-    }
-    segment_ += closing;
-  }
-
-  decltype(detail::from_segment(std::declval<const In&>(), 0)) in_;
-  const Bounds& bounds_;
-  const Fold& fold_;
-  const Share share_;
+  const In& in_;
+  const Path& path_;
   Shared& shared_;
-  Index segment_;  // the next to end
+  int next_ = 0, stop_ = 0;  // the warp's segments, numbered from the share's first
+  Bound next_begin_ = 0, next_end_ = 0;
+  int middling_ = 0, longer_ = 0;  // that wait
 };
 
 }  // namespace CASK_BUILD
