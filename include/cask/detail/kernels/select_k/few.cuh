@@ -156,12 +156,8 @@ struct TopKKernel {
     const unsigned first = first_origin(part) + Layout::place(0);
     const bool has_keys = first < piece.length, by_teams = kept <= teams * 3 / 4;
     Entry ranked = detail::either(has_keys, least, Order::last_entry());
-    if (by_teams) {
-      CASK_UNROLL
-      for (int distance = 1; distance < team; distance *= 2)
-        ranked = lesser_of(ranked, detail::shuffle_xor(ranked, distance));
-      if (lane_index() % team == 0) shared.of_teams[thread_index() / team] = ranked;
-    }
+    constexpr int pitch = teams + warp_size / team;  // which keeps a team's entries in different banks
+    if (by_teams) shared.gather.sort.entries[thread_index() / teams * pitch + thread_index() % teams] = ranked;
     if (thread_index() == 0) {
       shared.list.limit = shared.list.share = Order::last_entry();
       shared.singles = shared.multiples = 0;
@@ -170,8 +166,15 @@ struct TopKKernel {
 
     int rank = -1;
     if (by_teams) {
+      // A team's threads lie far apart, since neighbours often have similar keys.
+      ranked = shared.gather.sort.entries[thread_index() % team * pitch + thread_index() / team];
+      CASK_UNROLL
+      for (int distance = 1; distance < team; distance *= 2)
+        ranked = lesser_of(ranked, detail::shuffle_xor(ranked, distance));
+      if (lane_index() % team == 0) shared.of_teams[thread_index() / team] = ranked;
+      __syncthreads();
       rank = detail::rank_among(columns.order, ranked, shared.of_teams, teams, team);
-      if (lane_index() % team != 0 || !has_keys) rank = -1;
+      if (lane_index() % team != 0 || thread_index() / team >= with_keys) rank = -1;
     } else {
       const auto own = ThreadSort::sort(columns.order, with_keys, shared.of_threads, [&](int) { return least; });
       ranked = own.entries[0];
@@ -182,7 +185,10 @@ struct TopKKernel {
     __syncthreads();
     Gather(columns.order, shared.gather).clear();
     if (has_keys && !(shared.list.limit < least)) {
-      if (own_least.second > shared.list.limit.code()) {
+      // A key that ties with the least comes at least a round later.
+      const Entry second = Entry::of(
+          own_least.second, own_least.second == least.code() ? least.position - (width - 1) + round_stride() : 0);
+      if (shared.list.limit < second) {
         shared.first_positions[atomicAdd(&shared.singles, 1)] = least.position - (width - 1);
       } else {
         shared.first_positions[threads - 1 - atomicAdd(&shared.multiples, 1)] = first;
