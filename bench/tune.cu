@@ -89,7 +89,7 @@ int run() {
       {&Thresholds::narrow_bucket_items, 4 << 20, most_items,
        [=](Index n) { return cask::ArgSort(in, out, n, cask::ascending.bits(0, 21), stream); }},
       {&Thresholds::bare_bucket_items, 1200000, 32 << 20, [=](Index n) { return cask::RadixSort(in, out, n, stream); }},
-      {&Thresholds::block_select_items, 32 << 10, 2 << 20,
+      {&Thresholds::block_select_items, 8 << 10, 256 << 10,
        [=](Index n) { return cask::Kth(in, out, more, n, n / 2, stream); }},
       {&Thresholds::halving_needles, 32 << 10, 4 << 20,
        [=](Index n) { return cask::LowerBound(sorted, 1 << 20, in, out, n, stream); }},

@@ -52,7 +52,7 @@ ENGINES = {
     "merge": {"chain", "sort"},
     "segment_reduce": {"chain", "scan"} | DEBUG,
     "segment_sort": {"sort"} | DEBUG,
-    "top_k": {"chain", "select", "select_k", "sort"} | DEBUG,
+    "top_k": {"select_k", "sort"} | DEBUG,
     "group": {"chain", "histogram", "scan", "scatter", "search", "select", "sort"} | DEBUG,
 }
 

@@ -149,7 +149,7 @@ void add_rows(Grid& grid) {
                BENCH_CASK(cask::Kth(p.in<float>(), p.out<float>(), p.out<int>(1), n, p.n / 2, options)),
                by_sorting<Form::whole, PickMedian>());
   medians.at({kibi, small, medium, 32 * mebi});
-  medians.at(around({4 * kibi, 256 * kibi}));  // one sort, then one block's search, and then that of many
+  medians.at(around({4 * kibi, 16 * kibi}));  // listed whole, then searched by one block, and then by many
   medians.fills({Fill::rising, Fill::equal, Fill::masked}).at({32 * mebi});
   grid.add(median_call("SegmentKth f32, the median", Form::rows, Extent::segments),
            BENCH_CASK(cask::SegmentKth(p.in<float>(), p.out<float>(), p.out<int>(1), n, cask::Rows(p.longest),

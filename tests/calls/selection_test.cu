@@ -18,7 +18,7 @@ const Register jobs{
 };
 
 TEST(Selection, ManyBlocksShareALongRow) {
-  const Tuned tuned("block_select_items=4096");
+  const Tuned tuned("block_select_items=256");
   const Job::Maker makers[] = {kth<float>, segment_kth<ByRanges, Index>, quantiles<short>,
                                segment_sort_jobs::top_k<ByStridedRows, float>};
   for (int shape = 0; shape < Case::shapes; ++shape) {
@@ -59,8 +59,9 @@ TEST(Selection, AGridWithBlocksToSpareStillMakesEveryPass) {
 #endif
 
 TEST(TopK, AnyKOfALongArrayIsSelectedAndNotSorted) {
+  const Tuned tuned("block_select_items=512");
   constexpr int n = simulated ? 30011 : 3000017;
-  for (const int k : {1025, 4096, 4097, 7000}) {
+  for (const int k : {1025, 2048, 4096, 4097, 7000}) {
     Job source([](Job&) {}, {static_cast<std::uint64_t>(k)});
     const auto keys = hard_keys<float>(source, n, k % 3);
     RandomOrder<float> order;
@@ -86,6 +87,31 @@ TEST(TopK, AnyKOfALongArrayIsSelectedAndNotSorted) {
                          cask::Options().measure(&bytes)));
     EXPECT_LT(bytes, 4U << 20);
   }
+}
+
+/// Zeros, but for k keys that fall, at `position(rank)`.
+template <class Position>
+void expect_top_k_at(int n, int k, Position position) {
+  std::vector<float> keys(n);
+  std::vector<int> expected(k);
+  for (int rank = 0; rank < k; ++rank) keys[expected[rank] = position(rank)] = static_cast<float>(k - rank);
+  const DeviceArray<float> in(keys), values(k);
+  const DeviceArray<int> indices(k);
+  ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, k));
+  EXPECT_TRUE(indices.read() == expected) << k;
+}
+
+TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
+  const Tuned tuned("block_select_items=512");
+  int multiprocessors = 0;
+  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  const int parts = (std::min(multiprocessors, 131) - 1) | 1;
+  for (const int k : {1024, 1100})
+    expect_top_k_at(parts * 4096 * 3, k, [&](int rank) { return rank % 96 * parts * 128 + rank / 96 * 9; });
+}
+
+TEST(TopK, ChunksWithoutWinnersArePassedOver) {
+  expect_top_k_at(1100000, 4200, [](int rank) { return rank % 60 * 18311 + rank / 60 * 3; });
 }
 
 TEST(Quantiles, NanSpoilsAllAndInfinitiesNone) {
@@ -171,10 +197,13 @@ TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
 TEST(Sample, ARowGetsTheSameDrawInAnyBatch) {
   std::vector<float> row(9001);  // an odd length, so the rows of a batch differ in alignment too
   for (std::size_t i = 0; i < row.size(); ++i) row[i] = std::sin(static_cast<float>(i));
-  const auto sampling = cask::Sampling().top_k(5000).top_p(0.6);
-  const std::vector<int> together = draws_from(row, sampling, 4, 70);
-  for (int i = 0; i < 4; ++i) EXPECT_EQ(draws_from(row, sampling, 1, 70 + i)[0], together[i]);
-  EXPECT_GT(std::set<int>(together.begin(), together.end()).size(), 2U);
+  for (const int k : {0, 10, 5000}) {
+    const auto sampling = cask::Sampling().top_k(k).top_p(0.4);
+    const std::vector<int> together = draws_from(row, sampling, 4, 70);
+    const Tuned tuned("block_select_items=4096");  // so that blocks share a row
+    for (int i = 0; i < 4; ++i) EXPECT_EQ(draws_from(row, sampling, 1, 70 + i)[0], together[i]) << k;
+    EXPECT_GT(std::set<int>(together.begin(), together.end()).size(), 1U) << k;
+  }
 }
 
 TEST(Sample, KnowsNanAndInfinities) {

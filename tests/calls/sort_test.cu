@@ -83,19 +83,6 @@ TEST(Sort, ABucketThatOverflowsIsSortedInRounds) {
   EXPECT_TRUE(out.read() == keys);
 }
 
-TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
-  int multiprocessors = 0;
-  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-  const int parts = (std::min(multiprocessors, 131) - 1) | 1, n = parts * 4096 * 3, k = 1024;
-  std::vector<float> keys(n);
-  for (int i = 0; i < n; ++i) keys[i] = static_cast<float>(i / 128 % parts == 0 ? 1000 + i * 7 % 1009 : i % 13);
-  const DeviceArray<float> in(keys), values(k);
-  const DeviceArray<int> indices(k);
-  ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, k));
-  const std::vector<Index> expected = sorting_indices(keys, {0, n}, std::greater<>{});
-  EXPECT_TRUE(indices.read() == std::vector<int>(expected.begin(), expected.begin() + k));
-}
-
 TEST(TopK, ScratchForASmallKIsSmall) {
   std::size_t bytes = 0;
   ASSERT_OK(cask::TopK(static_cast<const float*>(nullptr), static_cast<float*>(nullptr), static_cast<int*>(nullptr),

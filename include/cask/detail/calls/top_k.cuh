@@ -2,7 +2,7 @@
 
 #include <cask/detail/calls/segment_debug.cuh>
 #include <cask/detail/calls/sort_arrays.cuh>
-#include <cask/detail/kernels/select_k/draw.cuh>
+#include <cask/detail/steps/draw.cuh>
 #include <cask/detail/steps/top_k.cuh>
 
 namespace cask::detail {
@@ -20,10 +20,10 @@ struct SelectingFirstK : ChecksSegments {
   template <class Arrays, class Description>
   static void sort(Steps& steps, const Arrays& arrays, const Extent& n, const Segments<Description>& segments, Index k,
                    const cask::Order& order) {
-    detail::with_simple_keys(steps, arrays, n, ordering_of(order),
-                             [&](const auto& radix, const auto& simple, const Extent& items) {
-                               detail::top_k_of_segments(steps, radix, simple, items, segments, k);
-                             });
+    detail::with_simple_keys(
+        steps, arrays, n, ordering_of(order), [&](const auto& radix, const auto& simple, const Extent& items) {
+          detail::top_k_of_segments(steps, radix, simple, items, segments, k, ordering_of(order).any_order);
+        });
   }
 };
 
@@ -53,12 +53,11 @@ struct FindingKth : ChecksSegments {
         steps, arrays, n, ordering_of(order), [&](const auto& radix, const auto& simple, const Extent& items) {
           using Key = sort_key_t<std::decay_t<decltype(simple)>>;
           const Key* const keys = detail::as_array<Key>(steps, simple.keys, items);
-          const Found* const found =
-              detail::find_ranks(steps, radix, reinterpret_cast<const unsigned_t<sizeof(Key)>*>(keys), items, {k, {}},
-                                 1, segments...)
-                  .found;
-          using Write = WriteKth<Spans, Key, decltype(simple.out_keys), decltype(simple.out_values)>;
-          detail::for_each(steps, count, Write{spans, items, keys, k, found, simple.out_keys, simple.out_values});
+          const auto goal = detail::find_ranks(steps, radix, reinterpret_cast<const unsigned_t<sizeof(Key)>*>(keys),
+                                               items, {k, {}}, 1, segments...);
+          using Write = WriteKth<Spans, Key, typename decltype(goal)::Order, decltype(simple.out_keys),
+                                 decltype(simple.out_values)>;
+          detail::for_each(steps, count, Write{spans, items, goal, simple.out_keys, simple.out_values});
         });
   }
 };
@@ -109,18 +108,8 @@ struct Drawing : ChecksSegments {
                   const Seeds& seeds, const Setting& temperature, const Setting& top_k, const Setting& top_p,
                   const Setting& min_p) {
     static_assert(std::is_pointer_v<Logits>, "cask: logits must be a device pointer");
-    using Logit = item_t<Logits>;
-    auto order = radix_order<Logit>(ordering_of(descending));
-    auto spans = detail::spans_of(rows.description);
-    using Kernel = DrawKernel<Logit, decltype(order), decltype(spans), Seeds, OutIndices>;
-    steps.launch(Kernel{order,
-                        reinterpret_cast<const typename Kernel::Key*>(logits),
-                        spans,
-                        rows.count,
-                        seeds,
-                        {temperature, top_k, top_p, min_p},
-                        out_indices},
-                 smaller<Index>(rows.count.capacity, 1 << 20));
+    detail::draw_from_rows(steps, static_cast<const item_t<Logits>*>(logits), detail::spans_of(rows.description),
+                           rows.count, seeds, {temperature, top_k, top_p, min_p}, out_indices);
   }
 };
 

@@ -127,13 +127,13 @@ struct PlacesOfQuantiles {
   }
 };
 
+template <class Order>
 struct NoteQuantile {
   const Target* targets;
-  int quantiles;
-  Found* found;
+  AtRanks<Order> goal;
 
   CASK_DEVICE void operator()(Index i) const {
-    found[i] = {0, targets[2 * i].code, targets[2 * i + 1].code, targets[2 * quantiles].code};
+    goal.note(i, targets[2 * i].code, 0, targets[2 * i + 1].code, targets[2 * goal.queries].code);
   }
 };
 
@@ -154,7 +154,7 @@ struct FindingQuantilesAcross : WithOwnCheck {
                               detail::ranks_at(steps, q, num_q), quantiles, steps.take<Found>(num_q)};
     const Selected selected = detail::select_unsorted(steps, goal.key_order, goal.items, n, 2 * quantiles + 1,
                                                       PlacesOfQuantiles{goal.rank, quantiles});
-    detail::for_each(steps, Extent{num_q}, NoteQuantile{selected.targets, quantiles, goal.found});
+    detail::for_each(steps, Extent{num_q}, NoteQuantile<Order>{selected.targets, goal});
     const Extent whole{largest_index, selected.length, sizeof(Index), true};
     detail::for_each(steps, Extent{num_q},
                      WriteQuantile<RowSpans, Number, Order, Out>{{largest_index}, whole, goal, out});

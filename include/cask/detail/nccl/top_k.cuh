@@ -92,7 +92,9 @@ struct SelectingFirstKAcross {
                   const Extent& n, const Segments<AnyRows>& rows, Index k, const cask::Order& order) {
     const Segments<AnyRows> own{rows.description, frozen(steps, rows.count)};
     select(steps, in, out_values, out_indices, {rows.description.length}, own.count, k, order,
-           [&](const auto& radix, const auto& arrays) { detail::top_k_of_segments(steps, radix, arrays, n, own, k); });
+           [&](const auto& radix, const auto& arrays) {
+             detail::top_k_of_segments(steps, radix, arrays, n, own, k, false);
+           });
   }
 
  private:

@@ -390,6 +390,37 @@ CASK_DEVICE float divide_roughly(float a, float b) {
 #endif
 }
 
+/// Likewise. It is 1 at 0, and 0 where the result would be denormal.
+CASK_DEVICE float power_of_two(float exponent) {
+#if CASK_ARCH > 0
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+  return power;
+#else
+  return exponent < -126 ? 0 : exp2f(exponent);
+#endif
+}
+
+/// A word whose top bit tells whether `a * b + c` is below 0. `c` is not -0. A GPU's NaNs have no sign.
+CASK_DEVICE unsigned sign_of_multiply_add(float a, float b, float c) {
+#if CASK_ARCH > 0
+  float sum;
+  asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(sum) : "f"(a), "f"(b), "f"(c));
+  return __float_as_uint(sum);
+#else
+  return a * b + c < 0 ? 1U << 31 : 0;
+#endif
+}
+
+/// Shifts `bits` up by one, and gives them the top bit of `word` as their lowest.
+CASK_DEVICE unsigned shift_in_top_bit(unsigned bits, unsigned word) {
+#if CASK_ARCH > 0
+  return __funnelshift_l(word, bits, 1);
+#else
+  return bits << 1 | word >> 31;
+#endif
+}
+
 CASK_DEVICE std::uint32_t warp_least(std::uint32_t value) {
 #if CASK_ARCH >= 800
   return __reduce_min_sync(all_lanes, value);

@@ -109,9 +109,22 @@ struct LoneTileTuning {
 /// That search for a tile's start. More would save trips to memory, but make each fetch more.
 constexpr int split_search_lanes = 8;
 
-/// The blocks that search for a rank, and the most items that they collect. They fit in 64 KiB. SegmentTopK, k = 2,048.
+/// The blocks that search for a rank, and the most items that they collect and sort. They fit in 64 KiB. SegmentTopK,
+/// k = 2,048.
 template <std::size_t CodeBytes>
-using SelectShape = BlockShape<512, CodeBytes == 4 ? 8 : 7>;
+struct SelectShape {
+  static constexpr int threads = 512, listed = CodeBytes == 4 ? 6656 : 4352, sorted = CodeBytes == 4 ? 4096 : 3584;
+};
+
+/// So few searches leave most of a GPU idle, unless blocks share them. SegmentTopK, 32 and 256 rows.
+constexpr int few_searches = 64;
+
+/// Likewise for rows of logits. Sample, 32 and 256 rows.
+constexpr int few_draws = 128;
+
+/// A few rows with a small k are sorted only up to this length, and a single row with more than a middle k for far
+/// longer. TopK, 2K to 128K.
+constexpr int small_top_k = 96, sorted_for_small_top_k = 512, middle_top_k = 512;
 
 /// The most blocks that share one row of a top-k: the largest odd number that an H200 holds at once. TopK, 16M.
 constexpr int most_top_k_parts = 131;

@@ -21,7 +21,7 @@ struct Thresholds {
   Index bucket_items;            // then twice; above, radix passes take over: RadixSortPairs, 256M
   Index narrow_bucket_items;     // the same for keys of up to 24 bits: RadixSortPairs u32, cell ids, 6M and 16M
   Index bare_bucket_items;       // the same for 32-bit keys alone: RadixSort u32, 1.5M and 5M
-  Index block_select_items;      // up to here one block searches a row for a rank: Kth, 256K
+  Index block_select_items;      // up to here, or 16 times that for many, one block searches a row: Kth, 32K
   Index halving_needles;         // up to here each needle halves its way through the table: LowerBound, 192K
   Index free_tally_words;        // up to here exact sums never sort, however few their items: ScatterSum, 50K
   Index sorted_distinct_items;   // up to here Distinct sorts integers without trying a table: Distinct, 1.3M and 16M
@@ -44,7 +44,7 @@ CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   table.bucket_items = 512 << 20;
   table.narrow_bucket_items = 10000000;
   table.bare_bucket_items = 3000000;
-  table.block_select_items = 256 << 10;
+  table.block_select_items = 16 << 10;
   table.halving_needles = 192 << 10;
   table.free_tally_words = 2 << 20;
   table.sorted_distinct_items = 4 << 20;
@@ -83,7 +83,7 @@ constexpr ThresholdRange threshold_ranges[] = {
     {"bucket_items", &Thresholds::bucket_items, 0, 1 << 30},
     {"narrow_bucket_items", &Thresholds::narrow_bucket_items, 0, 256 << 20},
     {"bare_bucket_items", &Thresholds::bare_bucket_items, 0, 128 << 20},
-    {"block_select_items", &Thresholds::block_select_items, 4 << 10, 4 << 20},
+    {"block_select_items", &Thresholds::block_select_items, 256, 4 << 20},
     {"halving_needles", &Thresholds::halving_needles, 0, 4 << 20},
     {"free_tally_words", &Thresholds::free_tally_words, 0, 16 << 20},
     {"sorted_distinct_items", &Thresholds::sorted_distinct_items, 0, 64 << 20},

@@ -1,45 +1,89 @@
-// Draws one index from each row of logits, with a block for each. Weights are integers, so no sum depends on its order.
+// Draws one index from each row of logits. One read weighs the row's strands; a draw picks a strand, and then an item.
 //
-// The nucleus of top-p is never found. An item is drawn, and kept if the mass before it in the sort is short of p; if
-// not, the next is drawn from the items before it. Each round is one pass, and there are about 1 + ln(1 / p).
+// The nucleus of top-p is never found. A few items are drawn, and a second read weighs what comes before each in the
+// sort. The first for which that is short of p is kept; if there is none, the next few are drawn from the items before
+// all of them. A top-k is collected instead, if it fits, and the draw is made in shared memory.
 #pragma once
 
-#include <cask/detail/kernels/select_k/search.cuh>
+#include <cask/detail/kernels/select_k/goals.cuh>
+#include <cask/detail/kernels/select_k/strands.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+constexpr int draws_at_once = 4;
+
+/// What the blocks that share a row tell each other.
+template <class Logit>
+struct SharedRow {
+  typename Strands<Logit>::Weighed strands[most_strands];
+  float masses_before[draws_at_once][most_strands];
+  unsigned arrivals;
+};
+
+/// The first read, where rows are too few to fill the GPU. A warp weighs one strand.
+template <class Logit, class Spans>
+struct WeighKernel {
+  using Shared = None;
+  static constexpr int threads = 256, blocks_per_multiprocessor = 6, warps = threads / warp_size;
+  static constexpr int blocks_each = most_strands / warps;
+
+  const typename Strands<Logit>::Key* keys;
+  Spans spans;
+  Extent count;
+  Setting temperature;
+  SharedRow<Logit>* rows;
+
+  CASK_DEVICE void operator()(Shared&) const {
+    const Index number = blockIdx.x / blocks_each;
+    const int strand = static_cast<int>(blockIdx.x % blocks_each) * warps + warp_index();
+    if (strand == 0 && lane_index() == 0) rows[number].arrivals = 0;
+    if (number >= detail::shuffle_from(read_count(count), 0)) return;
+    const Span span = detail::shuffle_from(clipped(spans(number), largest_index), 0);
+    const auto strands = Strands<Logit>::of(keys, span, read_setting(temperature, number));
+    if (strand >= strands.count()) return;
+    const auto weighed = strands.weigh(strand);
+    if (lane_index() == 0) rows[number].strands[strand] = weighed;
+  }
+};
+
+/// Each row has `parts` blocks. They all make the same first draws, share the second read, and leave the rest to the
+/// one that comes last.
 template <class Logit, class Order, class Spans, class Seeds, class OutIndices>
 struct DrawKernel {
   using Key = typename Order::Key;
-  using Code = typename Order::Code;
+  using Entry = typename Order::Entry;
   using Real = widened_t<Logit>;
+  using Place = SortPlace<Real>;
   using Search = RankSearch<Order, false>;
+  using List = typename Search::List;
   static constexpr int threads = Search::threads, blocks_per_multiprocessor = 2, warps = threads / warp_size;
-  using Reader = RowReader<threads, Key>;
-
-  /// An item, by its place in the descending sort.
-  struct Place {
-    Code code;
-    Index position;
-    [[nodiscard]] CASK_DEVICE bool precedes(const Place& other) const {
-      return code < other.code || (code == other.code && position < other.position);
-    }
-  };
+  static constexpr int tries = draws_at_once;
 
   struct Row {
-    const Key* keys;
-    Index length;
-    double temperature, top_k, top_p, min_p;
+    Strands<Logit> strands;
+    Index top_k;  // 0 for all, and -1 if there is no draw
+    double top_p;
+    double reach;  // min-p rules out logits that are further below the greatest
     Word seed;
+    SharedRow<Logit>* common;  // null for a block that is on its own
+    bool is_ours;              // this block writes the result
+  };
+
+  struct Masses {
+    float left[most_strands];  // of the items that may yet be drawn
+    float before[tries][most_strands];
   };
 
   struct Shared {
-    typename Search::Shared search;
-    Array<Place, warps> places;
-    Place chosen;
-    Word rest;
-    int owner;
+    union {
+      typename Search::Shared search;
+      Masses masses;
+    };
+    Real greatest[most_strands];
+    Row row;
+    Word times[warps];
+    Place drawn[tries];
   };
 
   Order order;  // descending
@@ -49,142 +93,283 @@ struct DrawKernel {
   Seeds seeds;
   SamplingSettings settings;
   OutIndices out_indices;
+  SharedRow<Logit>* weighed_rows = nullptr;
+  unsigned parts = 1;
 
   CASK_DEVICE void operator()(Shared& shared) const {
     const Index rows = read_count_for_block(count, &shared);
-    for (Index number = blockIdx.x; number < rows; number += gridDim.x) {
-      const Row row = detail::read_for_block(&shared, [&] {
-        const Span span = clipped(spans(number), largest_index);
-        return Row{keys + span.begin,
-                   span.end - span.begin,
-                   read_setting(settings.temperature, number),
-                   read_setting(settings.top_k, number),
-                   read_setting(settings.top_p, number),
-                   read_setting(settings.min_p, number),
-                   detail::convert<Word>(detail::read(seeds, number))};
-      });
-      const Index index = draw(row, shared);
-      if (thread_index() == 0) detail::write(out_indices, number, index);
+    for (Index number = blockIdx.x / parts; number < rows; number += gridDim.x / parts) {
+      if (thread_index() == 0) shared.row = row_at(number);
+      if (weighed_rows != nullptr && thread_index() >= threads - most_strands) {
+        const int strand = thread_index() - (threads - most_strands);
+        note(strand, weighed_rows[number].strands[strand], shared);
+      }
+      __syncthreads();
+      const Index index = shared.row.top_k < 0 ? -1 : draw(shared.row, shared);
+      if (thread_index() == 0 && shared.row.is_ours) detail::write(out_indices, number, index);
       __syncthreads();
     }
   }
 
  private:
-  struct First {
-    using Value = Place;
-    static constexpr bool commutative = true;
-    CASK_DEVICE Place operator()(Place a, Place b) const { return detail::either(b.precedes(a), b, a); }
-  };
+  static constexpr Real infinity = highest_number<Real>;
 
-  /// The greatest logit weighs so much that all together just fit in 63 bits.
-  struct Scale {
-    Real greatest, per_logit;
-    float top;
+  [[nodiscard]] CASK_DEVICE Row row_at(Index number) const {
+    const double temperature = read_setting(settings.temperature, number), top_k = read_setting(settings.top_k, number),
+                 top_p = read_setting(settings.top_p, number), min_p = read_setting(settings.min_p, number);
+    Row row{};
+    row.strands = Strands<Logit>::of(keys, clipped(spans(number), largest_index), temperature);
+    row.top_p = top_p;
+    row.seed = mixed(detail::convert<Word>(detail::read(seeds, number)));
+    row.is_ours = blockIdx.x % parts == 0;
+    const Index length = row.strands.length;
+    if (top_k >= 1 && top_k < static_cast<double>(length)) row.top_k = static_cast<Index>(top_k);
+    if (temperature == 0 || top_p == 0 || min_p > 1) row.top_k = 1;
+    if (length == 0 || !(temperature >= 0 && top_p >= 0 && min_p >= 0 && top_k == top_k)) row.top_k = -1;
+    if (row.top_k != 0 && !row.is_ours) row.top_k = -1;
+    if (row.top_k == 0 && parts > 1) row.common = weighed_rows + number;
+    row.reach = min_p > 0 ? -log(min_p) * temperature : -1;
+    if (!(row.reach >= 0)) row.reach = highest_number<double>;
+    return row;
+  }
 
-    CASK_DEVICE Word operator()(Key key) const {
-      const Real logit = detail::convert<Real>(detail::from_bytes<Logit>(&key));
-      const float weight =
-          logit > -highest_number<Real> ? expf(static_cast<float>((logit - greatest) * per_logit)) * top : 0;
-      return static_cast<Word>(weight <= top ? weight : 0);
+  CASK_DEVICE static void note(int strand, const typename Strands<Logit>::Weighed& weighed, Shared& shared) {
+    shared.greatest[strand] = weighed.greatest;
+    shared.masses.left[strand] = weighed.mass;
+  }
+
+  [[nodiscard]] CASK_DEVICE Real logit_of(const Entry& entry) const {
+    return Strands<Logit>::logit_of(order.plain_key(entry.code()));
+  }
+  [[nodiscard]] CASK_DEVICE Entry entry_of(Real logit, Index position) const {
+    return order.entry(recast<Key>(detail::convert<Logit>(logit)), static_cast<unsigned>(position));
+  }
+
+  /// SplitMix64.
+  CASK_DEVICE static Word mixed(Word number) {
+    Word bits = (number + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+  }
+
+  /// By min-p.
+  CASK_DEVICE static Real least_allowed(const Row& row, Real greatest) {
+    const double exact = larger<double>(detail::convert<double>(greatest) - row.reach, Strands<Logit>::lowest);
+    const auto nearest = detail::convert<Real>(exact);
+    return detail::convert<double>(nearest) < exact ? -detail::just_below(-nearest) : nearest;
+  }
+
+  CASK_DEVICE Index draw(Row& row, Shared& shared) const {
+    const int strands = row.strands.count();
+    if (weighed_rows == nullptr) {
+      const Strands<Logit> own = row.strands;
+      CASK_NO_UNROLL
+      for (int strand = warp_index(); strand < strands; strand += warps) {
+        const auto weighed = own.weigh(strand);
+        if (lane_index() == 0) note(strand, weighed, shared);
+      }
+      __syncthreads();
     }
-  };
+    Real greatest = -infinity;
+    for (int strand = lane_index(); strand < strands; strand += warp_size)
+      greatest = greater_or_nan(greatest, shared.greatest[strand]);
+    greatest = detail::warp_greatest_or_nan(greatest);
+    if (!(greatest > -infinity)) return -1;
 
-  CASK_DEVICE Index draw(const Row& row, Shared& shared) const {
-    if (row.length == 0 || !(row.temperature >= 0 && row.top_p >= 0 && row.min_p >= 0 && row.top_k == row.top_k))
-      return -1;
-    Place first{~Code{0}, largest_index};
-    Reader::each(row.keys, {0, row.length}, [&](Key key, Index position) CASK_INLINE {
-      if (order.code(key) < first.code || first.position == largest_index) first = {order.code(key), position};
-    });
-    first = detail::block_reduce<warps>(First{}, first, shared.places.items);
-    const Key greatest_key = order.plain_key(first.code);
-    const Real greatest = detail::convert<Real>(detail::from_bytes<Logit>(&greatest_key));
-    if (!(greatest > -highest_number<Real>)) return -1;
-    if (row.temperature == 0 || greatest == highest_number<Real> || row.top_p == 0 || row.min_p > 1)
-      return first.position;
+    const Index k = greatest == infinity ? 1 : row.top_k, length = row.strands.length;
+    Place end{-infinity, 0};  // items from here on are ruled out
+    if (k > 0) {
+      const bool lists_all = k <= List::Sort::capacity && length <= highest_number<unsigned>;
+      Settled settled{
+          {0, lists_all && k <= strands ? collect(row, static_cast<int>(k), shared) : ~Word{0}, 0, 0}, 0, 0, 1};
+      Index rank = smaller<Word>(k, settled.tally.picked) - 1;
+      if (settled.tally.picked > List::capacity) {
+        __syncthreads();
+        const Search search(order, {row.strands.keys, length, rank, lists_all}, shared.search);
+        settled.base = search.base_of(search.settle(search.start(noise())));
+        settled.tally = shared.search.tally;
+        rank -= static_cast<Index>(settled.tally.below);
+      }
+      const int listed = settled.listed(List::capacity);
+      if (rank < 0 || rank >= listed) return -1;  // the logits changed under the call
+      const List list(shared.search.list, listed, last_position_in(length));
+      const Entry last = list.at(order, static_cast<int>(rank)).entry;
+      end = {logit_of(last), settled.base + last.position + 1};
+      if (k == 1) return smaller(end.position, length) - 1;
+      if (lists_all) return draw_from_list(row, listed, last, greatest, shared);
+    }
+    return draw_from_row(row, end, greatest, shared);
+  }
 
-    Place end{~Code{0}, largest_index};  // items from here on are ruled out
-    if (row.top_k >= 1 && row.top_k < static_cast<double>(row.length))
-      end = item_at(row, static_cast<Index>(row.top_k), shared);
-    int length_bits = 18;
-    while (row.length > Index{1} << length_bits) ++length_bits;
-    const auto top = static_cast<float>(Word{1} << (63 - length_bits));
-    const double per_logit =
-        smaller(1 / row.temperature, static_cast<double>(std::is_same_v<Real, float> ? 3e38 : 1e308));
-    const Scale scale{greatest, static_cast<Real>(per_logit), top};
-    const auto least = larger<Word>(static_cast<Word>(row.min_p * top), 1);
+  /// Lists the items that reach the k-th greatest of the strands' greatest, but for -inf, and returns their number.
+  /// The top-k is among them, and only about k strands have any.
+  CASK_DEVICE unsigned collect(const Row& row, int k, Shared& shared) const {
+    const Strands<Logit> strands = row.strands;
+    auto& list = shared.search.list;
+    if (thread_index() == 0) shared.search.picked = 0;
+    List::fill(list, strands.count(), [&](int strand) { return entry_of(shared.greatest[strand], strand); });
+    const Entry limit = List(list, strands.count(), most_strands - 1).around(k - 1, 1 + k / 8).back();
+    const Real least = greater_or_nan(logit_of(limit), Strands<Logit>::lowest);
+    // The strands that are worth reading go to the warps in turn.
+    int turn = warp_index();
+    CASK_NO_UNROLL
+    for (int first = 0; first < strands.count(); first += warp_size) {
+      const int own = first + lane_index();
+      const bool reaches = own < strands.count() && is_at_most(least, shared.greatest[own]);
+      const unsigned reaching = ballot(reaches);
+      CASK_NO_UNROLL
+      for (; turn < __popc(reaching); turn += warps) {
+        const int lane = first_lane(ballot(reaches && __popc(reaching & lanes_below(lane_index())) == turn));
+        strands.each_chunk(first + lane, [&](const Real* logits, Index origin) CASK_INLINE {
+          unsigned picks = 0;
+          CASK_UNROLL
+          for (int i = 0; i < Strands<Logit>::items_each; ++i) picks |= is_at_most(least, logits[i]) ? 1U << i : 0;
+          if (picks == 0) return;
+          unsigned slot = atomicAdd(&shared.search.picked, static_cast<unsigned>(__popc(picks)));
+          for (; picks != 0 && slot < List::capacity; picks &= picks - 1) {
+            const Index position = origin + Strands<Logit>::place_of(lowest_bit(picks));
+            list.lists.entries[static_cast<int>(slot++)] =
+                order.entry(strands.keys[smaller(position, strands.length - 1)], static_cast<unsigned>(position));
+          }
+        });
+      }
+      turn -= __popc(reaching);
+    }
+    __syncthreads();
+    return shared.search.picked;
+  }
 
-    Word nucleus = 0;
-    for (Word round = 0;; ++round) {
-      // Each thread weighs its items before `end`: all of them, and those that min-p lets be drawn.
-      Word mass = 0, drawable = 0;
-      Reader::each(row.keys, {0, row.length}, [&](Key key, Index position) CASK_INLINE {
-        if (!Place{order.code(key), position}.precedes(end)) return;
-        const Word weight = scale(key);
-        mass += weight;
-        drawable += weight >= least ? weight : 0;
-      });
-      mass = detail::block_reduce<warps>(Addition<Word>{}, mass, shared.search.sums);
-      if (round == 0) nucleus = larger<Word>(static_cast<Word>(smaller(row.top_p, 1.0) * static_cast<double>(mass)), 1);
-      if (round > 0 && mass < nucleus) return end.position;
-      const Place drawn = pick(row, scale, least, end, drawable, random_bits(row.seed, round), shared);
-      if (drawn.position < 0) return first.position;  // only if the logits changed under the call
-      if (row.top_p >= 1) return drawn.position;
-      end = drawn;
+  /// The list has no fixed order, so masses are integers, and the draw is a race: each item gets an exponential time
+  /// over its weight. A winner that lies in the nucleus is the winner there too, so one race serves all rounds.
+  CASK_DEVICE Index draw_from_list(const Row& row, int listed, Entry last, Real greatest, Shared& shared) const {
+    constexpr std::uint64_t never = ~std::uint64_t{0};
+    const Real least = least_allowed(row, greatest);
+    Entry end = Entry::of(last.code(), last.position + 1);
+    double nucleus = 0;
+    CASK_NO_UNROLL
+    for (int round = 0;; ++round) {
+      Word mass = 0;
+      std::uint64_t time = never;  // above the item's position
+      Entry best = end;
+      CASK_NO_UNROLL
+      for (int i = thread_index(); i < listed; i += threads) {
+        const Entry entry = shared.search.list.lists.entries[i];
+        const float weight = row.strands.weight_of(logit_of(entry), greatest);
+        if (!(entry < end && weight > 0 && weight <= 1)) continue;
+        mass += static_cast<Word>(weight * 0x1p50F);
+        if (!is_at_most(least, logit_of(entry))) continue;
+        // Short times are exact to many digits, since only with those can a light item win.
+        const float uniform = (static_cast<float>(mixed(row.seed + entry.position)) + 1) * 0x1.fffffep-65F;
+        const std::uint64_t own = std::uint64_t{recast<unsigned>(-log1pf(-uniform) / weight)} << 32 | entry.position;
+        if (own < time) best = entry;
+        time = smaller(time, own);
+      }
+      const Word of_warp = warp_least(time);
+      if (lane_index() == 0) shared.times[warp_index()] = of_warp;
+      mass = detail::reduce_warp_totals<warps>(Addition<Word>{}, detail::warp_reduce(Addition<Word>{}, mass),
+                                               shared.search.sums);
+      if (round == 0) nucleus = row.top_p * static_cast<double>(mass);
+      const std::uint64_t winner = warp_least(static_cast<std::uint64_t>(shared.times[lane_index() % warps]));
+      if (winner == never && round == 0) return -1;  // the logits changed under the call
+      if (winner == never || (round > 0 && static_cast<double>(mass) < nucleus)) return end.position;
+      if (row.top_p >= 1) return static_cast<unsigned>(winner);
+      if (time == winner) shared.search.list.found.entry = best;
+      __syncthreads();
+      end = shared.search.list.found.entry;
     }
   }
 
-  CASK_DEVICE Place item_at(const Row& row, Index rank, Shared& shared) const {
-    const Search search(order, row.keys, row.length, rank, shared.search);
-    if (thread_index() == 0) shared.chosen = {};
-    const Index base = search.base_of(search.settle());
-    const Tally tally = shared.search.tally;
-    const auto own = search.sort_collected(tally);
+  /// Each warp adds them up for itself.
+  CASK_DEVICE static float total_of(const float* masses, int strands) {
+    float sum = 0;
     CASK_UNROLL
-    for (int i = 0; i < Search::Sort::items_per_thread; ++i) {
-      if (own.ranks[i] >= 0 && static_cast<Word>(own.ranks[i]) == search.place_in(tally))
-        shared.chosen = {own.entries[i].code(), base + own.entries[i].position};
-    }
-    __syncthreads();
-    return shared.chosen;
+    for (int first = 0; first < most_strands; first += warp_size)
+      sum += first + lane_index() < strands ? masses[first + lane_index()] : 0;
+    return detail::warp_reduce(Addition<float>{}, sum);
   }
 
-  /// SplitMix64, twice, so that neither neighbouring seeds nor rounds resemble each other.
-  CASK_DEVICE static Word random_bits(Word seed, Word round) {
-    const auto mixed = [](Word bits) {
-      bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-      bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-      return bits ^ bits >> 31;
-    };
-    constexpr Word step = 0x9e3779b97f4a7c15U;
-    return mixed(mixed((seed + 1) * step) + (round + 1) * step);
+  /// Weighs what comes before each of `shared.drawn`. Returns false in a block that leaves the rest to another.
+  CASK_DEVICE bool weigh_before_drawn(Row& row, Real greatest, Shared& shared) const {
+    const Strands<Logit> strands = row.strands;
+    SharedRow<Logit>* const common = row.common;
+    auto& before = common != nullptr ? common->masses_before : shared.masses.before;
+    const int sharers = common != nullptr ? static_cast<int>(parts) : 1;
+    const int part = common != nullptr ? static_cast<int>(blockIdx.x % parts) : 0;
+    // Backwards, since the cache holds what was read last.
+    CASK_NO_UNROLL
+    for (int strand = strands.count() - 1 - part * warps - warp_index(); strand >= 0; strand -= sharers * warps) {
+      float masses[tries] = {};
+      if (ballot(is_at_most(shared.drawn[lane_index() % tries].logit, shared.greatest[strand])) != 0)
+        strands.weigh_before(strand, shared.drawn, greatest, masses);
+      CASK_UNROLL
+      for (int t = 0; t < tries; ++t) {
+        if (lane_index() == 0) before[t][strand] = masses[t];
+      }
+    }
+    __syncthreads();
+    if (common == nullptr) return true;
+
+    if (thread_index() == 0) {
+      row.common = nullptr;
+      row.is_ours = arrive(&common->arrivals, parts);
+    }
+    __syncthreads();
+    if (!row.is_ours) return false;
+    CASK_UNROLL
+    for (int first = 0; first < tries * most_strands; first += threads) {
+      const int t = (first + thread_index()) / most_strands, strand = thread_index() % most_strands;
+      if (t < tries) shared.masses.before[t][strand] = common->masses_before[t][strand];
+    }
+    __syncthreads();
+    return true;
   }
 
-  /// Picks a thread by its `drawable` weight, and then the block picks among that thread's items.
-  CASK_DEVICE Place pick(const Row& row, const Scale& scale, Word least, const Place& end, Word drawable, Word random,
-                         Shared& shared) const {
-    const Scanned<Word> sums = detail::block_scan<warps>(Addition<Word>{}, drawable, shared.search.sums);
-    if (sums.total == 0) return {0, -1};
-    const auto target = static_cast<Word>(static_cast<__uint128_t>(random) * sums.total >> 64);
-    if (target - sums.before < drawable) {
-      shared.owner = thread_index();
-      shared.rest = target - sums.before;
-      shared.chosen = {0, -1};
+  CASK_DEVICE Index draw_from_row(Row& row, Place end, Real greatest, Shared& shared) const {
+    constexpr int most_rounds = 100;  // each rules out most of the mass that is left
+    const int strands = row.strands.count();
+    float* const left = shared.masses.left;
+    const Real least = least_allowed(row, greatest);
+    if (row.top_k == 0 && thread_index() < strands)
+      left[thread_index()] *= row.strands.weight_of(shared.greatest[thread_index()], greatest);
+    double nucleus = 0;
+
+    // Round 0 only weighs a top-k.
+    CASK_NO_UNROLL
+    for (int round = row.top_k > 0 ? 0 : 1; round < most_rounds; ++round) {
+      __syncthreads();
+      if (round == 1) nucleus = row.top_p * total_of(left, strands);
+      if (const int t = warp_index(); t < tries) {
+        const auto uniform = [&](int stage) {
+          return static_cast<double>(mixed(row.seed + (round * tries + t) * 2 + stage) >> 11) * 0x1p-53;
+        };
+        Place drawn = end;
+        if (round > 0) {
+          const Index strand = detail::draw_in_warp(strands, uniform(0), [&](Index i) { return left[i]; });
+          drawn = strand < 0 ? Place{0, -1} : row.strands.draw(static_cast<int>(strand), end, greatest, uniform(1));
+          // The turn of one that min-p rules out is better spent on ruling out all such.
+          if (drawn.position < 0 || !is_at_most(least, drawn.logit)) drawn = {least, largest_index};
+        }
+        if (lane_index() == 0) shared.drawn[t] = drawn;
+      }
+      __syncthreads();
+      const unsigned allowed = round == 0 ? 0 : ballot(shared.drawn[lane_index() % tries].position != largest_index);
+      if (allowed != 0 && row.top_p >= 1) return shared.drawn[lowest_bit(allowed)].position;
+      if (!weigh_before_drawn(row, greatest, shared)) return -1;
+
+      CASK_NO_UNROLL
+      for (int t = 0; t < tries; ++t) {
+        const Place drawn = shared.drawn[t];
+        if ((allowed >> t & 1U) != 0) {
+          const float before = total_of(shared.masses.before[t], strands);
+          if (before < nucleus || before == 0) return drawn.position;
+        }
+        if (end.precedes(drawn)) continue;
+        end = drawn;
+        if (thread_index() < strands) left[thread_index()] = shared.masses.before[t][thread_index()];
+      }
     }
-    __syncthreads();
-    Word rest = shared.rest;
-    for (Index first = 0; Reader::position(shared.owner, first) < row.length; first += threads) {
-      const Index position = Reader::position(shared.owner, first + thread_index());
-      const Key key = row.keys[smaller(position, row.length - 1)];
-      const Place place{order.code(key), position};
-      const Word weight = position < row.length && place.precedes(end) && scale(key) >= least ? scale(key) : 0;
-      const Scanned<Word> items = detail::block_scan<warps>(Addition<Word>{}, weight, shared.search.sums);
-      if (rest - items.before < weight) shared.chosen = place;
-      if (rest < items.total) break;
-      rest -= items.total;
-    }
-    __syncthreads();
-    return shared.chosen;
+    return -1;
   }
 };
 

@@ -1,10 +1,11 @@
-// The first k of each row's stable sort, for k up to 1,024, from one read of the keys and a second look at a few.
+// The first k of each row's stable sort, for k up to 2,048, from one read of the keys and a second look at a few.
 //
 // A row is dealt out among `parts` blocks, a few cache lines at a time. Each thread finds its own least key. From those
 // a block takes a limit that at least `kept` threads reach; only they have keys within it, and the block lists
 // these. A thread reads all its keys again only if its second least may be within the limit too.
 // The row's last block merges the lists, which are complete up to the lowest of their limits. If fewer than k keys lie
-// within that, which takes a rare input, the row is marked for a second launch in which every block keeps k.
+// within that, which takes a rare input, the row is marked for a second launch in which every block keeps k, or for the
+// search for ranks.
 #pragma once
 
 #include <cask/detail/kernels/sort/block/gather_sort.cuh>
@@ -21,7 +22,7 @@ struct TopKKernel {
   using Code = typename Order::Code;
   static constexpr int threads = 1024, blocks_per_multiprocessor = 1, warps = threads / warp_size;
   static constexpr int width = 4, round_items = threads * width, rounds_at_once = sizeof(Key) == 8 ? 3 : 6;
-  static constexpr int largest_k = threads, most_parts = most_top_k_parts;
+  static constexpr int most_listed = threads, largest_k = 2 * threads, most_parts = most_top_k_parts;
   static constexpr int team = 8, teams = threads / team;  // a limit for few threads comes from the least of each team
   using Layout = Chunk<1, width>;
   using Gather = GatherSort<Order, threads, 4>;
@@ -51,13 +52,14 @@ struct TopKKernel {
   int parts = 1, kept = 0, list_places = 0;
   bool is_retry = false;
   Control* control = nullptr;
-  List* lists = nullptr;      // [row][part]
-  Entry* listed = nullptr;    // [row][part][list_places]
-  int* unfinished = nullptr;  // [row]
+  List* lists = nullptr;        // [row][part]
+  Entry* listed = nullptr;      // [row][part][list_places]
+  Index* unfinished = nullptr;  // [row]: its length, or 0
 
   CASK_DEVICE void operator()(Shared& shared) const {
     const unsigned first_row = blockIdx.x / parts, part = blockIdx.x - first_row * parts;
     const Index count = rows.size();
+    if (count == 0 && unfinished != nullptr && blockIdx.x == 0 && thread_index() == 0) *unfinished = 0;
     for (Index row = first_row; row < count; row += gridDim.x / parts) {
       if (is_retry && unfinished[row] == 0) return;
       const Piece piece = rows[row];
@@ -70,16 +72,17 @@ struct TopKKernel {
       // Up to twice through one copy of the sort: this part's keys if they are too many to list, and then the row's.
       for (bool is_final = parts == 1;; is_final = true) {
         int size = gather.picked();
-        if (is_final || size > list_places) {
-          const auto own =
-              gather.sort_least(&size, is_final ? static_cast<int>(columns.k) : list_places, source.length, candidate);
+        // A part with all of k, and far more than usual, can spare the row most of the others' lists.
+        const auto k = static_cast<int>(columns.k), wanted = is_final ? k : smaller(k, list_places);
+        if (is_final || size > smaller(list_places, larger(k, 3 * kept))) {
+          const auto own = gather.sort_least(&size, wanted, source.length, candidate);
           if (is_final) {
             const bool finished = size >= columns.slots(piece);
-            if (thread_index() == 0 && unfinished != nullptr) unfinished[row] = finished ? 0 : 1;
+            if (thread_index() == 0 && unfinished != nullptr) unfinished[row] = finished ? 0 : piece.length;
             if (finished) detail::emit(columns, piece, 0, own, [] { __syncthreads(); });
             break;
           }
-          size = smaller(size, list_places);  // fewer only if the keys changed between two reads
+          size = smaller(size, wanted);  // fewer only if the keys changed between two reads
           if (size > 0) source.limit = gather.keep_least(own, size);
         }
         if (thread_index() < size)

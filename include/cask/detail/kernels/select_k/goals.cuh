@@ -1,51 +1,81 @@
 // What a search is for. A goal has
 //   Order, order(), keys(), from_least
+//   wants_next()                    whether the code after a rank is wanted too
 //   queries, rank(length, query)    the ranks that are wanted of each row; -1 for none
-//   finish(piece, query, own, settled)
+//   finish(piece, settled, shared)
 #pragma once
 
 #include <cask/detail/kernels/select_k/search.cuh>
-#include <cask/detail/simt/marks.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// The end of a search, beside its sorted entries.
+/// The end of a search, beside its shortlist.
 struct Settled {
   Tally tally;
-  Index base;  // of the entries' positions
+  Index base;                  // of the entries' positions
+  int first_query, end_query;  // that the list answers
+
+  /// Only keys that changed under the search leave it none, or too many.
+  [[nodiscard]] CASK_DEVICE int listed(int capacity) const {
+    return static_cast<int>(smaller<Word>(tally.picked, capacity));
+  }
 };
 
-/// The first k of each row, in order.
+CASK_DEVICE unsigned last_position_in(Index length) {
+  return static_cast<unsigned>(smaller<Index>(length - 1, highest_number<unsigned>));
+}
+
+/// The first k of each row.
 template <class Columns>
 struct FirstK {
   using Order = typename Columns::Order;
+  using List = Shortlist<Order>;
   static constexpr bool from_least = true;
   static constexpr int queries = 1;
 
   Columns columns;
+  bool any_order;
 
   [[nodiscard]] CASK_DEVICE const Order& order() const { return columns.order; }
   [[nodiscard]] CASK_DEVICE const typename Order::Key* keys() const { return columns.keys; }
+  [[nodiscard]] CASK_DEVICE static bool wants_next() { return false; }
   [[nodiscard]] CASK_DEVICE Index rank(Index length, int) const { return smaller(columns.k, length) - 1; }
 
-  template <class Own>
-  CASK_DEVICE void finish(const Piece& piece, int, const Own& own, const Settled&) const {
-    detail::emit(columns, piece, 0, own, [] { __syncthreads(); });
+  CASK_DEVICE void finish(const Piece& piece, const Settled& settled, typename List::Shared& shared) const {
+    const int listed = settled.listed(List::capacity), k = static_cast<int>(columns.k);
+    if (listed == 0) return;
+    auto limit = Order::last_entry();
+    int count = listed;
+    // A few more than k are sooner sorted than cut off.
+    if (listed > (any_order ? k : smaller(k + List::threads * 2, List::Sort::capacity))) {
+      limit = List(shared, listed, last_position_in(piece.length)).at(order(), k - 1).entry;
+      count = k;
+    }
+    detail::emit(columns, piece, 0, List::take(order(), shared, listed, limit, count, !any_order),
+                 [] { __syncthreads(); });
   }
 };
 
-/// The slots of a top-k past a segment's length.
+/// Gives -1 to the slots of a top-k past each segment's length.
 template <class Spans, class OutIndices>
 struct PadIndices {
   Spans spans;
-  Extent array;
+  Extent segments, array;
   Index k;
   OutIndices out_indices;
+  int shift;  // a segment has two to this power threads
 
-  CASK_DEVICE void operator()(Index slot) const {
-    const Span span = clipped(spans(slot / k), read_count(array));
-    if (slot % k >= span.end - span.begin) detail::write(out_indices, slot, -1);
+  [[nodiscard]] CASK_HOST_DEVICE Index threads() const { return is_none<OutIndices> ? 0 : segments.capacity << shift; }
+
+  CASK_DEVICE void operator()([[maybe_unused]] Index thread) const {
+    if constexpr (!is_none<OutIndices>) {
+      const Index segment = thread >> shift, step = Index{1} << shift;
+      if (segment >= read_count(segments)) return;
+      const Span span = clipped(spans(segment), read_count(array));
+      for (Index slot = span.end - span.begin + (thread & (step - 1)); slot < k; slot += step)
+        detail::write(out_indices, segment * k + slot, -1);
+    }
   }
 };
 
@@ -68,16 +98,21 @@ struct Ranks {
   }
 };
 
-struct Found {
-  Index position;
-  Word code, next_code, greatest_code;  // of the item, of the one after it, and of the row's last
+struct alignas(16) Found {
+  Word code;
+  union {
+    Index position;  // for one rank
+    Word next_code;  // for a quantile: that of the item after it
+  };
 };
 
 /// Notes the items at some ranks in scratch, so that calls with any outputs share the search.
 template <class OrderType>
 struct AtRanks {
   using Order = OrderType;
+  using List = Shortlist<Order>;
   static constexpr bool from_least = false;
+  static constexpr int most_unsorted = 6;  // queries of one list, for which selects are quicker than a sort
 
   Order key_order;
   const typename Order::Key* items;
@@ -87,42 +122,76 @@ struct AtRanks {
 
   [[nodiscard]] CASK_DEVICE const Order& order() const { return key_order; }
   [[nodiscard]] CASK_DEVICE const typename Order::Key* keys() const { return items; }
+  [[nodiscard]] CASK_DEVICE bool wants_next() const { return rank.q.device_bytes != 0; }
+  [[nodiscard]] CASK_DEVICE static bool is_nan(Word code) { return Order::is_floating && code == Order::all_bits; }
 
-  template <class Entry, int N>
-  CASK_DEVICE void finish(const Piece& piece, int query, const Ranked<Entry, N>& own, const Settled& settled) const {
-    const Index place = rank(piece.length, query) - static_cast<Index>(settled.tally.below);
-    Found& result = found[piece.segment * queries + query];
+  /// A NaN anywhere in the row becomes each of its quantiles.
+  CASK_DEVICE void note(Index slot, Word code, Index position, Word next_code, Word greatest_code) const {
+    Found result{wants_next() && is_nan(greatest_code) ? greatest_code : code, {position}};
+    if (wants_next()) result.next_code = next_code;
+    found[slot] = result;
+  }
+
+  CASK_DEVICE void finish(const Piece& piece, const Settled& settled, typename List::Shared& shared) const {
+    const int listed = settled.listed(List::capacity);
+    if (listed == 0) return;
+    if (settled.end_query - settled.first_query > most_unsorted) return sort_and_pick(piece, listed, shared);
+    const List list(shared, listed, last_position_in(piece.length));
+    CASK_NO_UNROLL
+    for (int query = settled.first_query; query < settled.end_query; ++query) {
+      const Index place = detail::read_for_block(&shared.next_rank, [&] { return rank(piece.length, query); }) -
+                          static_cast<Index>(settled.tally.below);
+      if (place < 0 || place >= listed) continue;
+      const auto at = list.at(key_order, static_cast<int>(place));
+      if (thread_index() != 0) continue;
+      note(piece.segment * queries + query, at.entry.code(), settled.base + at.entry.position,
+           place + 1 < listed ? at.next : ~settled.tally.inverted_next,
+           larger<Word>(list.greatest(), settled.tally.greatest));
+    }
+  }
+
+ private:
+  /// For all the queries of a row that is listed whole.
+  CASK_DEVICE void sort_and_pick(const Piece& piece, int length, typename List::Shared& shared) const {
+    const auto own = List::take(key_order, shared, length, Order::last_entry(), length, true);
+    auto& sorted = shared.sort.entries;
+    __syncthreads();
     CASK_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (place < 0 || own.ranks[i] < 0) continue;
-      if (own.ranks[i] == place + 1) result.next_code = own.entries[i].code();
-      if (own.ranks[i] != place) continue;
-      result.position = settled.base + own.entries[i].position;
-      result.code = own.entries[i].code();
-      result.greatest_code = settled.tally.greatest;
-      if (static_cast<Word>(place) + 1 == settled.tally.picked) result.next_code = ~settled.tally.inverted_next;
+    for (int i = 0; i < List::Sort::items_per_thread; ++i) {
+      if (own.ranks[i] >= 0) sorted[own.ranks[i]] = own.entries[i];
+    }
+    __syncthreads();
+    for (int query = thread_index(); query < queries; query += List::threads) {
+      const auto place = static_cast<int>(rank(length, query));
+      if (place < 0) continue;
+      note(piece.segment * queries + query, sorted[place].code(), sorted[place].position,
+           sorted[smaller(place + 1, length - 1)].code(), sorted[length - 1].code());
     }
   }
 };
 
 // These take what was found to a call's outputs. They bound its positions, in case the input changed under the search.
 
-template <class Spans, class Key, class OutValues, class OutIndices>
+template <class Spans, class Key, class Order, class OutValues, class OutIndices>
 struct WriteKth {
   Spans spans;
   Extent array;
-  const Key* keys;
-  Index k;
-  const Found* found;
+  AtRanks<Order> goal;
   OutValues out_values;
   OutIndices out_indices;
 
   CASK_DEVICE void operator()(Index segment) const {
     const Span span = clipped(spans(segment), read_count(array));
-    const Index length = span.end - span.begin,
-                position = k < length ? clamped<Index>(found[segment].position, 0, length - 1) : -1;
-    if constexpr (!is_none<OutValues>) {
-      if (position >= 0) detail::write(out_values, segment, keys[span.begin + position]);
+    const Index length = span.end - span.begin;
+    Index position = -1;
+    if (goal.rank.k < length) {
+      const Found found = goal.found[segment];
+      position = clamped<Index>(found.position, 0, length - 1);
+      if constexpr (!is_none<OutValues>) {
+        const auto entry = Order::Entry::of(static_cast<typename Order::Code>(found.code), 0);
+        const auto bits = goal.key_order.key_of(entry, goal.items + span.begin + position);
+        detail::write(out_values, segment, detail::from_bytes<Key>(&bits));
+      }
     }
     if constexpr (!is_none<OutIndices>) detail::write(out_indices, segment, position);
   }
@@ -139,7 +208,7 @@ struct WriteQuantile {
     const Span span = clipped(spans(slot / goal.queries), read_count(array));
     const double place = goal.rank.place(span.end - span.begin, slot % goal.queries);
     double result = recast<double>(~Word{0} >> 1);  // NaN
-    if (place >= 0 && number_of(goal.found[slot].greatest_code) == number_of(goal.found[slot].greatest_code)) {
+    if (place >= 0 && !goal.is_nan(goal.found[slot].code)) {
       const double weight = place - static_cast<double>(static_cast<Index>(place));
       result = number_of(goal.found[slot].code);
       if (weight > 0) result = between(result, number_of(goal.found[slot].next_code), weight);
@@ -158,29 +227,6 @@ struct WriteQuantile {
     const double distance = high - low;
     if (!(distance < highest_number<double>)) return low * (1 - weight) + high * weight;
     return weight < 0.5 ? low + rounded_product(distance, weight) : high - rounded_product(distance, 1 - weight);
-  }
-};
-
-/// Selects the items through the one that was found; all, if there is none.
-template <class Order>
-struct ThroughFound {
-  static constexpr std::size_t flag_bytes = 0;
-
-  Order order;
-  const Found* found;
-  Extent count;
-  Index k;
-
-  template <class In, class Items, class Chunk>
-  CASK_DEVICE Marks<Chunk> operator()(const In&, const Items& items, const Chunk& chunk) const {
-    const bool keeps_all = read_count(count) <= k;
-    const auto limit = static_cast<typename Order::Code>(keeps_all ? ~Word{0} : found->code);
-    const int last =
-        keeps_all ? Chunk::items : static_cast<int>(clamped<Index>(found->position - chunk.origin, -1, Chunk::items));
-    return detail::mark_where(chunk, [&](int row, int i) {
-      const auto code = order.code(items(row, i));
-      return code < limit || (code == limit && Chunk::place(row, i) <= last);
-    });
   }
 };
 

@@ -1,0 +1,37 @@
+// Enqueues the draws from rows of logits.
+#pragma once
+
+#include <cask/detail/kernels/select_k/draw.cuh>
+#include <cask/detail/steps/ranks.cuh>
+
+namespace cask::detail {
+inline namespace CASK_BUILD {
+
+template <class Logit, class Spans, class Seeds, class OutIndices>
+void draw_from_rows(Steps& steps, const Logit* logits, const Spans& spans, const Extent& rows, const Seeds& seeds,
+                    const SamplingSettings& settings, const OutIndices& out_indices) {
+  auto order = radix_order<Logit>(ordering_of(descending));
+  using Kernel = DrawKernel<Logit, decltype(order), Spans, Seeds, OutIndices>;
+  using Weigh = WeighKernel<Logit, Spans>;
+  const auto* const keys = reinterpret_cast<const typename Kernel::Key*>(logits);
+  Kernel kernel{order, keys, spans, rows, seeds, settings, out_indices};
+
+  const Index resident = Index{Kernel::blocks_per_multiprocessor} * steps.device().multiprocessors;
+  const Index length = detail::longest_of(spans, largest_index);
+  const bool are_long = length > steps.thresholds().block_select_items, shares = are_long && rows.capacity <= few_draws;
+  if (shares || (are_long && steps.measuring()))
+    kernel.weighed_rows = steps.take<SharedRow<Logit>>(smaller<Index>(rows.capacity, few_draws));
+  if (shares) {
+    steps.launch(Weigh{keys, spans, rows, settings.temperature, kernel.weighed_rows},
+                 rows.capacity * Weigh::blocks_each);
+    const bool has_top_k = settings.top_k.number >= 1 && settings.top_k.number < static_cast<double>(length);
+    const Index room = has_top_k ? 0 : resident;
+    while (kernel.parts < most_strands / Kernel::warps && 2 * kernel.parts * rows.capacity <= room) kernel.parts *= 2;
+  }
+  // A count on the device may be far below its capacity, and a block without a row still takes a microsecond.
+  const Index most_blocks = rows.device_bytes == 0 ? 1 << 20 : 16 * resident;
+  steps.launch(kernel, smaller(rows.capacity, most_blocks) * kernel.parts);
+}
+
+}  // namespace CASK_BUILD
+}  // namespace cask::detail
