@@ -33,6 +33,7 @@ struct Chunk {
   static constexpr int width = Width;
   static constexpr int row_items = warp_size * Width;
   static constexpr int items = RowCount * row_items;
+  using Row = Chunk<1, Width>;
 
   Index origin;    // the index of place 0
   int begin, end;  // the places that hold items
@@ -147,6 +148,20 @@ class Fragment {
   CASK_DEVICE void set_row(int row, const Array<T, Chunk::width>& items) {
     words_[row][row_words - 1] = 0;
     ::memcpy(words_[row], items.items, row_bytes);
+  }
+
+  /// The first row, from and to memory that is aligned to `Bytes`.
+  template <int Bytes, Reuse Hint = Reuse::likely>
+  CASK_DEVICE void load_from(const void* address) {
+    CASK_UNROLL_BY(unrolling<T>)
+    for (int word = 0; word < row_words; word += Bytes / 4)
+      load_words<Bytes, Hint>(static_cast<const unsigned*>(address) + word, &words_[0][word]);
+  }
+  template <int Bytes>
+  CASK_DEVICE void store_to(void* address) const {
+    CASK_UNROLL_BY(unrolling<T>)
+    for (int word = 0; word < row_words; word += Bytes / 4)
+      store_words<Bytes, Reuse::likely>(static_cast<unsigned*>(address) + word, &words_[0][word]);
   }
 
   /// Call between two passes over the items: small ones then wait in their words, not in a register each.

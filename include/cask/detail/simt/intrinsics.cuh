@@ -108,6 +108,27 @@ CASK_DEVICE void store_relaxed_pair(Word* address, Word first, Word second) {
 #endif
 }
 
+/// Whoever reads this with load_acquire sees all that was written before it.
+CASK_DEVICE void store_release(unsigned* address, unsigned value) {
+#if CASK_ARCH >= 700
+  asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(address), "r"(value) : "memory");
+#else
+  __threadfence();
+  atomicExch(address, value);
+#endif
+}
+
+CASK_DEVICE unsigned load_acquire(unsigned* address) {
+  unsigned value = 0;
+#if CASK_ARCH >= 700
+  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+#else
+  value = atomicOr(address, 0U);
+  __threadfence();
+#endif
+  return value;
+}
+
 /// Counts one of `expected` arrivals. The last gets true, sees all that the others wrote, and leaves the counter 0.
 CASK_DEVICE bool arrive(unsigned* counter, unsigned expected) {
   unsigned earlier = 0;
@@ -134,6 +155,13 @@ CASK_DEVICE void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] u
   const auto first = (reinterpret_cast<std::uintptr_t>(start) + 15) & ~std::uintptr_t{15};
   const int whole = static_cast<int>(bytes - (first - reinterpret_cast<std::uintptr_t>(start))) & ~15;
   if (whole > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(whole));
+#endif
+}
+
+/// The same for the sector at one address.
+CASK_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#if CASK_ARCH > 0
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 #endif
 }
 
@@ -378,6 +406,21 @@ CASK_DEVICE float rounded_product(float a, float b) {
   return __fmul_rn(a, b);
 #else
   return a * b;
+#endif
+}
+
+/// Rounded down, and held to the range of an int. A NaN gives 0 or the lowest int.
+template <class Real>
+CASK_DEVICE int floor_to_int(Real x) {
+#if CASK_ARCH > 0
+  if constexpr (std::is_same_v<Real, float>) {
+    return __float2int_rd(x);
+  } else {
+    return __double2int_rd(x);
+  }
+#else
+  if (!(x > -0x1p31 && x < 0x1p31)) return x > 0 ? highest_number<int> : lowest_number<int>;
+  return static_cast<int>(x) - (static_cast<Real>(static_cast<int>(x)) > x ? 1 : 0);
 #endif
 }
 

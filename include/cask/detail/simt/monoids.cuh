@@ -76,13 +76,21 @@ struct Numeric {
   }
 };
 
+template <class Monoid>
+constexpr bool is_numeric = false;
+template <class T, class Op>
+constexpr bool is_numeric<Numeric<T, Op>> = true;
+
 template <class T>
 using Addition = Numeric<T, Plus>;
 
 template <class T>
 struct Maybe {
+  static constexpr std::size_t alignment = alignof(held_t<T>);
+
   held_t<T> item;
-  bool present;
+  // Bytes of padding would be moved one by one.
+  std::conditional_t<alignment >= 8, Word, std::conditional_t<alignment == 4, unsigned, bool>> present;
 };
 
 /// Any other operator. Its identity is "no item", so the operator itself only ever sees real ones.
@@ -132,6 +140,10 @@ struct Bare {
 template <class T, class Op>
 CASK_DEVICE Bare<T, Op> bare(const Lifted<T, Op>& monoid) {
   return {monoid.op};
+}
+template <class T, class Op>
+CASK_DEVICE Numeric<T, Op> bare(const Numeric<T, Op>& monoid) {
+  return monoid;
 }
 
 template <class T, class Op>
