@@ -11,7 +11,7 @@ inline namespace CASK_BUILD {
 template <std::size_t ItemBytes, std::size_t ValueBytes>
 struct ReduceTuning {
   static constexpr int threads = ValueBytes > 32 ? 128 : with_callers_code(512);
-  static constexpr int blocks_per_multiprocessor = ValueBytes <= 8 ? 3 : 2;
+  static constexpr int blocks_per_multiprocessor = ValueBytes <= (ItemBytes <= 8 ? 16 : 8) ? 3 : 2;
   static constexpr int items_per_thread = items_within(64, ItemBytes) * (ItemBytes < 4 ? 2 : 1);
   static constexpr int tile_items = threads * items_per_thread;
   static constexpr int most_blocks = 4096;

@@ -33,29 +33,37 @@ struct ReduceKernel {
 
   template <class Settled>
   CASK_DEVICE void run(const Settled& settled, void* shared) const {
+    using Monoid = typename Settled::Monoid;
     using Value = typename Settled::Value;
     static_assert(sizeof(Value) <= sizeof(typename Fold::Value), "cask: the accumulator may be at most 64 bits wide");
     auto* const warp_totals = static_cast<Value*>(shared);
     const Index n = read_count(count);
     const int blocks = static_cast<int>(gridDim.x);
 
-    Value total = detail::reduce_warp_totals<warps>(settled.monoid, read_share(settled, n), warp_totals);
-    if (blocks > 1) {
+    // The last block goes round again, with the blocks' totals, through code that it has fetched already.
+    Value total = read_share(settled, n);
+    CASK_NO_UNROLL
+    for (bool has_all = blocks == 1, in_lanes = is_order_free<Monoid>;; has_all = in_lanes = true) {
+      if (in_lanes) total = detail::join_lanes(settled.monoid, total);
+      if (lane_index() == 0) warp_totals[warp_index()] = total;
+      __syncthreads();
+      if (warp_index() == 0) total = detail::join_lanes<warps>(settled.monoid, warp_totals[lane_index() % warps]);
+      if (has_all) break;
+
       auto* const block_totals = static_cast<Value*>(partials);
       if (thread_index() == 0) block_totals[blockIdx.x] = total;
       if (!is_last_block(control, gridDim.x)) return;
-
       const int each = divide_up(blocks, threads), first = thread_index() * each;
-      total = Settled::Monoid::identity();
+      total = Monoid::identity();
       CASK_NO_UNROLL
-      for (int i = first; i < smaller(first + each, blocks); ++i) total = settled.monoid(total, block_totals[i]);
-      total = detail::block_reduce<warps>(settled.monoid, total, warp_totals);
+      for (int i = first; i < smaller(first + each, blocks); ++i)
+        total = detail::join_shares(settled.monoid, total, block_totals[i]);
     }
     // Every block has read the count by now, so the output may be where it was.
     if (thread_index() == 0) settled.finish(0, total, {0, n});
   }
 
-  /// This warp's total. Where order is free the grid sweeps the input together; otherwise each warp takes one stretch.
+  /// This lane's total. Where order is free the grid sweeps the input together; otherwise each warp takes one stretch.
   template <class Settled>
   CASK_DEVICE typename Settled::Value read_share(const Settled& settled, Index n) const {
     WarpFold<Item, Settled, Tuning::items_per_thread> sum(settled);
@@ -63,7 +71,7 @@ struct ReduceKernel {
     const Index tiles = divide_up<Index>(n, Tuning::tile_items);
 
     Index origin = 0, step = Layout::items, end = 0;
-    if constexpr (Settled::Monoid::commutative) {
+    if constexpr (is_order_free<typename Settled::Monoid>) {
       const Sweep own = shifts.sweep(tiles);
       origin = own.first * Tuning::tile_items + warp_index() * Layout::items;
       step = own.step * Tuning::tile_items;
@@ -77,7 +85,7 @@ struct ReduceKernel {
     CASK_NO_UNROLL
     for (; origin + Layout::items <= end; origin += step) sum.add(in, Layout::whole(origin));
     if (origin < end) sum.add(in, Layout::within({0, end}, origin));
-    return sum.total();
+    return sum.share();
   }
 };
 
