@@ -41,10 +41,9 @@ struct CountingEvenBins : WithOwnCheck {
     using Real = std::conditional_t<is_integer<item_t<In>>, double, number_t<item_t<In>>>;
     using Bins = std::conditional_t<std::is_same_v<Edge, double>, RealBins<Real>, IntegerBins>;
     const auto from = detail::convert_on_host<Edge>(low), to = detail::convert_on_host<Edge>(high);
-    if constexpr (std::is_same_v<Bins, IntegerBins>) {
-      if (FixedPointBins::suits(from, to)) {
-        return detail::count_bins(steps, in, FixedPointBins(from, to, bins), n, out_counts, bins);
-      }
+    if constexpr (std::is_same_v<Bins, IntegerBins> && sizeof(item_t<In>) <= 8) {
+      using Near = FixedPointBins<number_t<item_t<In>>>;
+      if (Near::suits(from, to, bins)) return detail::count_bins(steps, in, Near(from, to, bins), n, out_counts, bins);
     }
     detail::count_bins(steps, in, Bins(from, to, bins), n, out_counts, bins);
   }

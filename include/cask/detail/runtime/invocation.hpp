@@ -39,6 +39,7 @@ class Invocation : public Arguments {
   [[nodiscard]] bool measuring() const { return settings_.measuring; }
   [[nodiscard]] bool capturing() const { return capturing_; }
   [[nodiscard]] bool has_workspace() const { return settings_.source == ScratchSource::workspace; }
+  [[nodiscard]] bool uses_pool() const { return settings_.source == ScratchSource::pool; }
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const Scratch& scratch() const { return pool_.scratch(); }
 

@@ -104,6 +104,9 @@ class Steps : public ScratchLedger {
   /// Whether the call is given a workspace, or measures one.
   [[nodiscard]] bool has_workspace() const { return call_.measuring() || call_.has_workspace(); }
 
+  /// Whether state() lives from call to call, and so comes without a launch that clears it.
+  [[nodiscard]] bool keeps_state() const { return !call_.measuring() && call_.uses_pool(); }
+
   /// Enqueues the first band that reaches `n`. Measuring also makes room for each band before it, at its largest count.
   template <class... Enqueue>
   void choose(const Extent& n, const Band<Enqueue>&... bands) {

@@ -3,6 +3,7 @@
 #include <cask/detail/kernels/histogram/kernel.cuh>
 #include <cask/detail/kernels/histogram/partition.cuh>
 #include <cask/detail/steps/each.cuh>
+#include <numeric>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -33,6 +34,8 @@ bool count_by_partition(Steps& steps, const In& in, const BinOf& bin_of, const E
   for (Index first = 0; first < n.capacity; first += Tuning::batch_items) {
     const Span batch{first, smaller(first + Tuning::batch_items, n.capacity)};
     grouped.tiles = static_cast<int>(divide_up<Index>(batch.end - first, Tuning::tile_items));
+    grouped.tile_step = grouped.tiles * 618 / 1000;  // the golden ratio spreads any stretch most evenly
+    while (std::gcd(grouped.tile_step, grouped.tiles) != 1) ++grouped.tile_step;
     detail::clear(steps, grouped.sizes, buckets);
     steps.launch(GroupBinsKernel<In, BinOf>{in, bin_of, batch, bins, grouped}, grouped.tiles);
     steps.launch(Count{grouped, totals}, steps.device().multiprocessors, Count::shared_bytes(shift));
@@ -44,25 +47,30 @@ template <class In, class BinOf, class Counter>
 void count_in_place(Steps& steps, const In& in, const BinOf& bin_of, const Extent& n, Counter* totals, Index bins) {
   using Kernel = HistogramKernel<In, BinOf, Counter>;
   using Tuning = typename Kernel::Tuning;
-  const Index room = smaller<Index>(steps.device().shared_bytes_per_block / sizeof(unsigned), Tuning::most_counters);
+  const Index room =
+      smaller<Index>((steps.device().shared_bytes_per_block - Kernel::bytes_before_counters) / sizeof(unsigned) - 4,
+                     Tuning::most_counters);
   if (bins > room && detail::count_by_partition(steps, in, bin_of, n, totals, bins)) return;
   int copies = bins > room ? 0 : 1;
-  const Index most_copied = smaller<Index>(Tuning::most_copied_counters, n.capacity / 8);
+  const Index most_copied = smaller<Index>(
+      Tuning::most_copied_counters,
+      larger<Index>(smaller<Index>(n.capacity, Kernel::tile_items), n.capacity / steps.device().multiprocessors) / 4);
   while (copies != 0 && copies < warp_size && 2 * bins * copies <= most_copied) copies *= 2;
   const int counters =
-      copies == 0 ? 2 * Tuning::cached_bins : Kernel::Counters::words_for(static_cast<int>(bins), copies);
+      copies == 0 ? 2 * Tuning::cached_bins : Kernel::Counters::words_for(static_cast<int>(bins) + 1, copies);
 
   // A block should read more items than it has counters to add up. No shift is long enough to overflow one.
   const Index worthwhile = divide_up<Index>(n.capacity, larger(Kernel::tile_items, counters));
   const bool alone = worthwhile == 1 && copies != 0 && bins <= Tuning::most_copied_counters;
-  const Kernel kernel{in, bin_of, n, totals, bins, copies, alone};
-  if (!alone) detail::clear(steps, totals, bins);
-  if (worthwhile <= steps.device().multiprocessors)
-    return steps.launch(kernel, worthwhile, counters * sizeof(unsigned));
+  const bool meets = worthwhile > 1 && bins <= Tuning::most_cleared_bins && steps.keeps_state();
+  const Kernel kernel{in, bin_of, n, totals, bins, copies, alone || meets, meets ? steps.control() : nullptr};
+  const std::size_t shared_bytes = Kernel::bytes_before_counters + counters * sizeof(unsigned);
+  if (!kernel.clears) detail::clear(steps, totals, bins);
+  if (worthwhile <= steps.device().multiprocessors) return steps.launch(kernel, worthwhile, shared_bytes);
   // An atomic addition in device memory takes about as long as moving a sector.
   const Load load{divide_up<Index>(n.capacity, Kernel::tile_items),
                   Kernel::tile_items * (copies == 0 ? 32 : larger(sizeof(item_t<In>), BinOf::cost))};
-  steps.launch_in_shifts(kernel, load, counters * sizeof(unsigned));
+  steps.launch_in_shifts(kernel, load, shared_bytes);
 }
 
 /// Writes how many items have each value of `bin_of` below `bins`.

@@ -11,10 +11,11 @@ inline namespace CASK_BUILD {
 template <std::size_t ItemBytes, bool RunsCallersCode>
 struct HistogramTuning {
   static constexpr int threads = RunsCallersCode ? with_callers_code(1024) : 1024;
-  using Layout = Chunk<4, items_within(16, ItemBytes)>;
+  static constexpr int batch = 4;  // the vectors that a thread reads at once
   static constexpr int most_counters = 56 << 10;
   static constexpr int cached_bins = 4096;           // where not all fit
   static constexpr int most_copied_counters = 8192;  // beyond this, adding up copies costs more than they save
+  static constexpr int most_cleared_bins = 4096;     // by the kernel itself; for more, a launch is faster
 };
 
 /// Bincount, 100M, from 100,000 to 16M bins.
@@ -22,6 +23,7 @@ struct PartitionTuning {
   static constexpr int threads = with_callers_code(512), rows = 16, tile_items = threads * rows;
   static constexpr int few_buckets = 64, most_buckets = 512;  // up to the first, no two lanes meet at a counter
   static constexpr int most_bucket_shift = 15;
+  static constexpr int tile_weight = 16;                // in items: Bincount, one hot key, 16M bins
   static constexpr Index batch_items = Index{1} << 27;  // which bounds the scratch
 };
 

@@ -21,32 +21,39 @@ struct OwnBin {
 
 /// For bounds less than 2^32 apart. Then the bins for each integer, with 64 bits after the point and rounded up, err by
 /// too little to reach the next edge.
+template <class Integer>
 class FixedPointBins {
+  using Unsigned = std::conditional_t<sizeof(Integer) <= 4, unsigned, std::uint64_t>;
+  static constexpr __int128_t lowest = lowest_number<Integer>, highest = highest_number<Integer>;
+
  public:
   static constexpr std::size_t cost = 4;
 
-  static bool suits(__int128_t low, __int128_t high) { return high - low <= highest_number<unsigned>; }
-
-  FixedPointBins(__int128_t low, __int128_t high, Index bins)
-      : low_(low),
-        width_(static_cast<unsigned>(high - low)),
-        last_(bins - 1),
-        whole_(bins / width_),
-        fraction_(static_cast<std::uint64_t>(((static_cast<__uint128_t>(bins % width_) << 64) + width_ - 1) / width_)) {
+  static bool suits(__int128_t low, __int128_t high, Index bins) {
+    return high - low <= highest_number<unsigned> && bins <= highest_number<unsigned> && low <= highest &&
+           high >= lowest;
   }
 
-  template <class Integer>
+  FixedPointBins(__int128_t low, __int128_t high, Index bins)
+      : first_(static_cast<Unsigned>(larger(low, lowest))),
+        reach_(static_cast<unsigned>(smaller(high, highest) - larger(low, lowest))),
+        first_offset_(static_cast<unsigned>(larger(low, lowest) - low)),
+        last_(static_cast<unsigned>(bins - 1)),
+        whole_(static_cast<unsigned>(bins / (high - low))),
+        fraction_(static_cast<std::uint64_t>(((bins % (high - low) << 64) + (high - low) - 1) / (high - low))) {}
+
   CASK_DEVICE std::uint64_t operator()(Integer item) const {
-    const auto distance = static_cast<__uint128_t>(item - low_);
-    if (distance >= width_) return distance == width_ ? last_ : no_bin;
-    const auto offset = static_cast<unsigned>(distance);
-    return offset * whole_ + static_cast<std::uint64_t>(static_cast<__uint128_t>(fraction_) * offset >> 64);
+    const Unsigned distance = static_cast<Unsigned>(item) - first_;
+    const std::uint64_t offset = static_cast<unsigned>(distance) + first_offset_;
+    const std::uint64_t part = (fraction_ >> 32) * offset + ((fraction_ & 0xffffffffU) * offset >> 32);
+    const unsigned bin = static_cast<unsigned>(offset) * whole_ + static_cast<unsigned>(part >> 32);
+    return distance <= reach_ ? smaller(bin, last_) : ~0U;
   }
 
  private:
-  __int128_t low_;
-  unsigned width_;
-  std::uint64_t last_, whole_, fraction_;
+  Unsigned first_;  // the least item within the bounds
+  unsigned reach_, first_offset_, last_, whole_;
+  std::uint64_t fraction_;
 };
 
 /// Exact for all integers: a guess in floating point, put right in 128 bits.
@@ -96,22 +103,25 @@ class RealBins {
     constexpr double least = std::numeric_limits<Quick>::min(), most = std::numeric_limits<Quick>::max();
     const double size = larger(std::abs(low), std::abs(high));
     const double doubt = (spacing_below(size) + 16 * size * std::numeric_limits<Quick>::epsilon() + 4 * least) * scale_;
-    if (unit_ != 1 || bins > 1 << 30 || !(doubt < 0.5 && size < most / 4 && scale_ > least && scale_ < most)) return;
+    if (unit_ != 1 || bins > 1 << 28 || !(doubt < 0.25)) return;
+    const int point = 29 - std::ilogb(static_cast<double>(bins));
+    const double scale = std::ldexp(scale_, point);
+    if (!(size < most / 4 && scale > least && scale < most)) return;
+    const int margin = 1 << larger(std::ilogb(doubt) + 1 + point, 0);
     quick_start_ = static_cast<Quick>(start_);
-    quick_scale_ = static_cast<Quick>(scale_);
-    quick_bins_ = static_cast<Quick>(bins);
-    doubt_ = static_cast<Quick>(doubt);
+    quick_scale_ = static_cast<Quick>(scale);
+    margin_ = static_cast<Quick>(margin);
+    point_ = point;
+    sure_bits_ = ((1U << point) - 1) & ~(2U * margin - 1);
   }
 
   template <class Number>
   CASK_DEVICE std::uint64_t operator()(Number item) const {
-    // Most items are so far from any edge that a quick position settles their bin.
-    const Quick position = (detail::convert<Quick>(item) - quick_start_) * quick_scale_;
-    if (position > 0 && position < quick_bins_) {
-      const auto bin = static_cast<unsigned>(position);
-      const Quick inside = position - static_cast<Quick>(bin);
-      if (inside > doubt_ && 1 - inside > doubt_) return bin;
-    }
+    // Most items are so far from any edge that a quick position, in fixed point, settles their bin. One beyond an int
+    // comes out too large, or in doubt.
+    const auto position =
+        static_cast<unsigned>(floor_to_int((detail::convert<Quick>(item) - quick_start_) * quick_scale_ + margin_));
+    if (__builtin_expect((position & sure_bits_) != 0, 1)) return position >> point_;
     const auto x = detail::convert<double>(item);
     if (!(x >= low_ && x <= high_)) return no_bin;
     const auto guess = static_cast<Index>(clamped((x * unit_ - start_) * scale_, 0.0, static_cast<double>(bins_ - 1)));
@@ -143,7 +153,9 @@ class RealBins {
   double unit_;  // a power of two that keeps the width, and its inverse, finite
   double start_, step_, scale_;
   bool rounds_edges_;
-  Quick quick_start_ = 0, quick_scale_ = 0, quick_bins_ = 0, doubt_ = 0;
+  Quick quick_start_ = 0, quick_scale_ = 0, margin_ = 0;
+  int point_ = 0;
+  unsigned sure_bits_ = 0;  // of which a position has one unless it is within the margin of an edge
 };
 
 /// Between rising edges on the device, the last bin closed. Integers are compared exactly, and all else in double.
@@ -154,22 +166,74 @@ struct BinsByEdges {
   Edges edges;
   Index bins;
 
+  template <class Number, class Edge = widened_t<item_t<Edges>>>
+  using Common = std::conditional_t<std::is_same_v<Edge, Number>, Edge,
+                                    std::conditional_t<is_integer<Edge> && is_integer<Number>, __int128_t, double>>;
+
+  /// Every `stride`-th edge, as a search tree in breadth-first order: its top levels then lie in different banks.
+  template <class Number>
+  struct Table {
+    static constexpr int most_nodes = 8192 / larger<std::size_t>(sizeof(Common<Number>), 4);
+
+    Common<Number> nodes[most_nodes];  // the root is 1
+    Common<Number> first, last;
+    Index stride;
+    int depth;
+  };
+
+  template <class Number>
+  CASK_DEVICE void fill(Table<Number>& table, int threads) const {
+    const int depth = bins == 1 ? 0 : log2_of(static_cast<unsigned>(smaller<Index>(bins, table.most_nodes)) - 1) + 1;
+    const Index stride = ((bins - 1) >> depth) + 1;
+    if (thread_index() == threads - 1) {
+      table.first = edge<Number>(0);
+      table.last = edge<Number>(bins);
+      table.stride = stride;
+      table.depth = depth;
+    }
+    for (int node = thread_index() + 1; node < 1 << depth; node += threads) {
+      const int level = log2_of(node), rank = (2 * node + 1 - (2 << level)) << (depth - 1 - level);
+      table.nodes[node] = edge<Number>(smaller(rank * stride, bins));
+    }
+  }
+
+  template <class Number>
+  CASK_DEVICE std::uint64_t operator()(Number item, const Table<Number>& table) const {
+    const auto x = detail::convert<Common<Number>>(item);
+    int node = 1;
+    CASK_UNROLL_BY(4)
+    for (int level = table.depth; level > 0; --level) node = 2 * node + (in_order(table.nodes[node], x) ? 1 : 0);
+    if (!in_order(table.first, x) || !in_order(x, table.last)) return no_bin;
+    const int leaf = node - (1 << table.depth);
+    if (bins <= table.most_nodes) return smaller(leaf, static_cast<int>(bins) - 1);
+    const Index low = smaller(leaf * table.stride, bins - 1);
+    return search<Number>(x, low + 1, smaller(low + table.stride, bins));
+  }
+
   template <class Number>
   CASK_DEVICE std::uint64_t operator()(Number item) const {
-    using Edge = widened_t<item_t<Edges>>;
-    using Common = std::conditional_t<std::is_same_v<Edge, Number>, Edge,
-                                      std::conditional_t<is_integer<Edge> && is_integer<Number>, __int128_t, double>>;
-    const auto x = detail::convert<Common>(item);
-    const auto in_order = [](Common a, Common b) {
-      if constexpr (std::is_floating_point_v<Common>) {
-        return is_at_most(a, b);
-      } else {
-        return a <= b;
-      }
-    };
-    const auto edge = [&](Index i) { return detail::convert<Common>(detail::read(edges, i)); };
-    if (!in_order(x, edge(bins))) return no_bin;
-    return detail::first_failing<Index>(0, bins, [&](Index i) { return in_order(edge(i), x); }) - 1;
+    const auto x = detail::convert<Common<Number>>(item);
+    return in_order(x, edge<Number>(bins)) ? search<Number>(x, 0, bins) : no_bin;
+  }
+
+ private:
+  template <class T>
+  CASK_DEVICE static bool in_order(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return is_at_most(a, b);
+    } else {
+      return a <= b;
+    }
+  }
+
+  template <class Number>
+  [[nodiscard]] CASK_DEVICE Common<Number> edge(Index i) const {
+    return detail::convert<Common<Number>>(detail::read(edges, i));
+  }
+
+  template <class Number>
+  [[nodiscard]] CASK_DEVICE std::uint64_t search(Common<Number> x, Index low, Index high) const {
+    return detail::first_failing(low, high, [&](Index i) { return in_order(edge<Number>(i), x); }) - 1;
   }
 };
 

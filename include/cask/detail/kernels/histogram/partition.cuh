@@ -19,6 +19,7 @@ struct GroupedBins {
   unsigned short* starts;    // [tile][bucket], and then the tile's end
   unsigned* sizes;           // of the buckets; zero at first
   int tiles, buckets, bucket_shift;
+  int tile_step = 1;  // which has no factor in common with `tiles`
 
   [[nodiscard]] CASK_DEVICE unsigned short* starts_of(int tile) const { return starts + Index{tile} * (buckets + 1); }
 };
@@ -70,7 +71,7 @@ struct GroupBinsKernel {
     CASK_UNROLL
     for (const unsigned bin : own_bins) {
       if (bin != left_out)
-        shared.low_bits[atomicAdd(counter_of(bin), 1U)] =
+        shared.low_bits[swizzled(atomicAdd(counter_of(bin), 1U))] =
             static_cast<unsigned short>(bin % (1U << grouped.bucket_shift));
     }
     __syncthreads();
@@ -84,8 +85,12 @@ struct GroupBinsKernel {
     }
     for (unsigned slot = 8 * thread_index(); slot < total; slot += 8 * threads)
       *reinterpret_cast<Sixteen*>(grouped.low_bits + tile_origin + slot) =
-          *reinterpret_cast<Sixteen*>(shared.low_bits + slot);
+          *reinterpret_cast<Sixteen*>(shared.low_bits + swizzled(slot));
   }
+
+ private:
+  /// In a tile with one bucket the lanes' slots are 256 apart, and would all be in one bank.
+  CASK_DEVICE static unsigned swizzled(unsigned slot) { return slot ^ (slot >> 5 & 56U); }
 };
 
 template <class Counter>
@@ -107,17 +112,20 @@ struct CountGroupedKernel {
   Counter* totals;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    shared.starts[thread_index()] = thread_index() < grouped.buckets ? grouped.sizes[thread_index()] : 0;
+    // However few its items, a bucket costs a look at each tile and at each bin.
+    const int bins = 1 << grouped.bucket_shift;
+    const unsigned items = thread_index() < grouped.buckets ? grouped.sizes[thread_index()] : 0;
+    shared.starts[thread_index()] = items == 0 ? 0 : items + Tuning::tile_weight * grouped.tiles + bins;
     const Index all = scan_counters<threads, 1>(shared.starts, shared.warp_totals);
     const Span share{all * blockIdx.x / gridDim.x, all * (blockIdx.x + 1) / gridDim.x};
-    const int bins = 1 << grouped.bucket_shift;
     const SharedCounters<threads> counters(shared.counters, bins, 1);
 
     for (int bucket = __syncthreads_count(shared.starts[thread_index() + 1] <= share.begin);
          bucket < grouped.buckets && shared.starts[bucket] < share.end; ++bucket) {
       const Index start = shared.starts[bucket], size = shared.starts[bucket + 1] - start;
       if (size == 0) continue;
-      // Blocks that share a bucket divide the tiles, as if its items were spread evenly over them.
+      // Blocks that share a bucket divide the tiles. They take them in a scrambled order, since in sorted input all
+      // of its items are in a few neighbours.
       const auto tile_at = [&](Index item) {
         return static_cast<int>(clamped<Index>(item - start, 0, size) * grouped.tiles / size);
       };
@@ -135,10 +143,11 @@ struct CountGroupedKernel {
 
  private:
   /// Each lane names the bucket's run in one tile, and the warp shares out the aligned quads that those runs touch.
-  CASK_DEVICE void count_runs(int bucket, int tile, int end_tile, unsigned* counters) const {
+  CASK_DEVICE void count_runs(int bucket, int turn, int end_turn, unsigned* counters) const {
     constexpr int at_once = 4;
     int begin = 0, end = 0;
-    if (tile < end_tile) {
+    if (turn < end_turn) {
+      const int tile = turn * grouped.tile_step % grouped.tiles;
       begin = tile * Tuning::tile_items + grouped.starts_of(tile)[bucket];
       end = tile * Tuning::tile_items + grouped.starts_of(tile)[bucket + 1];
     }
