@@ -79,6 +79,14 @@ void set_epoch(const Stream& stream, unsigned epoch) {
   copy_bytes(kept_state(stream).pointer, &ticket, sizeof ticket);
 }
 
+TEST(Chain, SmallInputsComeInChunksOfEveryLength) {
+  const Stream stream;
+  for (Index n = 1000; n < (simulated ? 200000 : 30000000); n += n / 2 + 1) {
+    expect_right_scan<Index>(stream, n);
+    expect_right_scan<float>(stream, n / 4);
+  }
+}
+
 TEST(Chain, TheEpochWraps) {
   const Stream stream;
   expect_right_scan<float>(stream, 50000);
@@ -90,14 +98,14 @@ TEST(Chain, TheEpochWraps) {
 
 TEST(Chain, NoTagLivesUntilItsEpochComesAgain) {
   const Stream stream;
-  expect_right_scan<Index>(stream, 60000);  // ten tiles
+  expect_right_scan<Index>(stream, 60000);  // 24 tiles
   const Buffer state = kept_state(stream);
   std::vector<Word> before((state.bytes - sizeof(Control)) / sizeof(Word)), after(before.size());
   copy_bytes(before.data(), static_cast<Control*>(state.pointer) + 1, before.size() * sizeof(Word));
 
   // Only the words in use can hold a tag, and calls that use fewer scrub one of them each.
-  const std::size_t in_use = 10 * TileStates<Index>::stride;
-  const DeviceArray<float> items(std::vector<float>(12000, 1));  // two tiles
+  const std::size_t in_use = 24 * TileStates<Index>::stride;
+  const DeviceArray<float> items(std::vector<float>(12000, 1));  // 12 tiles
   set_epoch(stream, static_cast<unsigned>(before.size()));
   for (std::size_t call = 0; call < in_use; ++call) {
     ASSERT_OK(cask::InclusiveSum(static_cast<const float*>(items.get()), items.get(), items.size(), stream));

@@ -119,10 +119,11 @@ TEST(Resident, ACaptureOnAFullGpuDoesNotWaitAndUpdatesOneFromAnIdleGpu) {
 /// The calls that the manual says need an empty multiprocessor, by parts of their jobs' names.
 bool may_wait(const std::string& name) {
   // GridReduce's kernel is the test's own, with up to 1,024 threads.
-  return contains_any(
-      name, {"Sort",    "TopK",      "Kth",           "Quantiles", "Sample",      "Distinct", "Segment",   "Select",
-             "Nonzero", "Partition", "Unique",        "RunLength", "ReduceByKey", "Bincount", "Histogram", "_large",
-             "Bound",   "Contains",  "BucketOffsets", "Merge",     "Scatter",     "Set",      "GridReduce"});
+  return contains_any(name,
+                      {"Sort",      "TopK",       "Kth",       "Quantiles", "Sample",        "Distinct",    "Segment",
+                       "Select",    "Nonzero",    "Partition", "Unique",    "RunLength",     "ReduceByKey", "Bincount",
+                       "Histogram", "_large",     "Bound",     "Contains",  "BucketOffsets", "Merge",       "Scatter",
+                       "Set",       "GridReduce", "Inclusive", "Exclusive", "Offsets"});
 }
 
 class ResidentWarps : public testing::TestWithParam<Index> {};

@@ -19,23 +19,41 @@ struct ChainSize {
   [[nodiscard]] CASK_HOST_DEVICE bool is_bounded() const { return most_items != largest_index; }
 };
 
+template <class Tuning>
+using chunk_for_t = decltype(Tuning::chunk_for(0));
+
+/// A small input is done sooner in short chunks, if the pass has any. But one tile alone needs no look-back.
+template <class Kernel, class Tuning>
+CASK_HOST_DEVICE int chunk_items_for([[maybe_unused]] ChainSize size) {
+  if constexpr (compiles<chunk_for_t, Tuning>) {
+    const Index chunks =
+        Kernel::warps * (size.most_items <= Kernel::tile_items ? 1 : ChainTuning::wanted_tiles(size.most_items));
+    if (!size.open && size.most_items < chunks * Kernel::Layout::items)
+      return Tuning::chunk_for(static_cast<int>(larger<Index>(divide_up(size.most_items, chunks), 1)));
+  }
+  return Kernel::Layout::items;
+}
+
 /// Runs one pass with a look-back: a scan, a select, or a fold of runs.
 CASK_EITHER_SIDE
 template <class AnySteps, class Pass>
 CASK_HOST_DEVICE void chain(AnySteps& steps, const Pass& pass, ChainSize size) {
   using Kernel = ChainKernel<Pass>;
   using Tuning = typename Pass::Tuning;
-  const Index tiles = larger<Index>(divide_up<Index>(size.most_items, Kernel::tile_items), 1);
+  const int chunk_items = chunk_items_for<Kernel, Tuning>(size);
+  const Index tiles = larger<Index>(divide_up<Index>(size.most_items, Kernel::warps * chunk_items), 1);
   typename Kernel::States states{nullptr, 0, size.ring_bits, tiles > Index{1} << size.ring_bits};
   if (tiles > 1) {
-    const Buffer state = steps.state(Kernel::States::bytes_for(tiles, size.ring_bits));
+    // Fewer items may come in more tiles, and a measured workspace must serve them too.
+    const Index most_tiles = larger<Index>(tiles, ChainTuning::wanted_tiles(size.most_items));
+    const Buffer state = steps.state(Kernel::States::bytes_for(most_tiles, size.ring_bits));
     states.control = static_cast<Control*>(state.pointer);
     states.capacity = static_cast<unsigned>((state.bytes - sizeof(Control)) / sizeof(Word));
   }
   const bool looping = (size.open && tiles > 1) || tiles > highest_number<int>;
   const auto tiles_ahead =
       static_cast<int>(Tuning::ahead_bytes(steps.thresholds()) / (Kernel::tile_items * Tuning::input_bytes));
-  const Kernel kernel{pass, states, looping, tiles_ahead};
+  const Kernel kernel{pass, states, looping, tiles_ahead, chunk_items};
   if (!looping) return steps.launch(kernel, tiles);
   steps.launch_in_shifts(kernel, {tiles, Kernel::tile_items * Tuning::moved_bytes, size.is_bounded()});
 }

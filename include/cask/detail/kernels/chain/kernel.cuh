@@ -1,11 +1,12 @@
 // One pass over the items in one launch, in which each warp learns the total of all that comes before its chunk.
 // The scans, the selects and the runs are all such passes. A pass has
-//   Tuning                            as in tuning/chain.cuh
+//   Tuning                            as in tuning/chain.cuh; with chunk_for(), a small input gets shorter chunks
 //   Monoid, monoid()
 //   WarpShared
 //   span()                            its items; it may read device memory
 //   prefetch(first, items)
-//   run(chunk, warp_shared, link)     calls link(chunk_total) once, after its last read, and gets what comes before
+//   run(chunk, warp_shared, link)     calls link(chunk_total) once, after its last read, and gets what comes before.
+//                                     A second argument is work to do while the other tiles' totals are on their way
 //   finish(total, span)               called by one thread, after every block has called span()
 #pragma once
 
@@ -13,6 +14,7 @@
 #include <cask/detail/simt/block.cuh>
 #include <cask/detail/simt/chunk.cuh>
 #include <cask/detail/simt/shifts.cuh>
+#include <cask/detail/tuning/chain.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -28,6 +30,7 @@ struct ChainKernel {
   static constexpr int blocks_per_multiprocessor = Pass::Tuning::blocks_per_multiprocessor;
   static constexpr int warps = threads / warp_size;
   static constexpr int tile_items = warps * Layout::items;
+  static constexpr bool is_staged = compiles<staged_chunks_t, typename Pass::Tuning>;
 
   struct Shared {
     typename Pass::WarpShared of_warp[warps];
@@ -43,20 +46,31 @@ struct ChainKernel {
   States states;
   bool looping;     // only the device knows the number of tiles, so blocks take tickets until none is left
   int tiles_ahead;  // blocks spend much of their time waiting for each other, so the L2 cache reads this far ahead
+  int chunk_items;  // fewer than the layout has only where blocks do not loop
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    if (thread_index() == 0) shared.span = pass.span();
+    if (thread_index() == 0) {
+      if (looping) {
+        shared.span = pass.span();
+        shared.quota = shifts.quota(shared.tiles = tiles_in(shared.span));
+      } else {
+        shared.ticket = start_only_tile(shared);
+      }
+    }
+    if (thread_index() == threads - 1 && (states.control != nullptr || !is_staged)) prefetch_likely_tile();
     for (bool first = true; first || looping; first = false) {
-      if (thread_index() == 0) shared.ticket = start_tile(first, shared);
+      if (looping && thread_index() == 0) shared.ticket = start_next_tile(first, shared);
       __syncthreads();
       if (looping && shared.ticket.tile >= shared.tiles) {
         if (thread_index() == 0) leave(shared.span);
         return;
       }
-      const Index origin = tile_origin(shared.span, shared.ticket.tile) + warp_index() * Layout::items;
-      pass.run(Layout::within(shared.span, origin), shared.of_warp[warp_index()],
-               [&](const Value& chunk_total) { return link(chunk_total, shared); });
+      const Index origin = tile_origin(shared.span, shared.ticket.tile) + warp_index() * chunk_items;
+      const int begin = static_cast<int>(larger<Index>(shared.span.begin - origin, 0));
+      const int end = static_cast<int>(clamped<Index>(shared.span.end - origin, begin, chunk_items));
+      pass.run(Layout{origin, begin, end}, shared.of_warp[warp_index()],
+               [&](const Value& chunk_total, auto... meanwhile) { return link(chunk_total, shared, meanwhile...); });
     }
   }
 
@@ -67,27 +81,46 @@ struct ChainKernel {
            1;
   }
 
-  CASK_DEVICE static Index tile_origin(Span span, Index tile) { return first_origin(span) + tile * tile_items; }
+  [[nodiscard]] CASK_DEVICE Index tile_origin(Span span, unsigned tile) const {
+    return first_origin(span) + static_cast<Index>(Word{tile} * static_cast<unsigned>(warps * chunk_items));
+  }
+
+  /// Reading ahead would only evict the rest of an input that the cache may well hold.
+  [[nodiscard]] CASK_DEVICE bool reads_ahead(unsigned tiles) const {
+    return tiles_ahead > 0 && tiles > 32U * tiles_ahead;
+  }
+
+  /// While its ticket is on the way, a block asks for the tile of its own number, which one of its neighbours will get.
+  CASK_DEVICE void prefetch_likely_tile() const {
+    if (states.control != nullptr) states.prefetch(blockIdx.x);
+    if (!ChainTuning::asks_early(gridDim.x, is_staged && !looping) || reads_ahead(gridDim.x)) return;
+    const Span span = pass.span();
+    const Index first = tile_origin(span, blockIdx.x);
+    if (first < span.end) pass.prefetch(first, static_cast<int>(smaller<Index>(span.end - first, warps * chunk_items)));
+  }
 
   /// Order comes from the ticket and not from blockIdx: a block may only wait for blocks that have started.
-  [[nodiscard]] CASK_DEVICE Ticket start_tile(bool first, Shared& shared) const {
-    if (states.control == nullptr) return {0, 0};
-    const Span span = shared.span;
-    if (looping && first) shared.quota = shifts.quota(shared.tiles = tiles_in(span));
-    if (looping && shared.quota-- == 0) return {~0U, 0};
-
-    const Ticket ticket = states.take_ticket();
-    if (looping && first) shared.tiles = states.agree_on(shared.tiles);
-    const unsigned tiles = looping ? shared.tiles : gridDim.x;
-    if (!looping && ticket.tile == tiles - 1) states.end_epoch(ticket.epoch, tiles);
-    states.await_room(ticket, tiles);
-
-    // Reading ahead would only evict the rest of an input that the cache may well hold.
-    if (tiles_ahead > 0 && tiles > 32U * tiles_ahead) {
-      const Index ahead = tile_origin(span, Index{ticket.tile} + tiles_ahead);
-      if (ahead + tile_items <= span.end) pass.prefetch(ahead, tile_items);
-    }
+  [[nodiscard]] CASK_DEVICE Ticket start_only_tile(Shared& shared) const {
+    const Ticket ticket = states.control == nullptr ? Ticket{0, 0} : states.take_ticket();
+    shared.span = pass.span();
+    if (states.control == nullptr) return ticket;
+    prepare(ticket, gridDim.x, shared.span);
     return ticket;
+  }
+
+  [[nodiscard]] CASK_DEVICE Ticket start_next_tile(bool first, Shared& shared) const {
+    if (shared.quota-- == 0) return {~0U, 0};
+    const Ticket ticket = states.take_ticket();
+    if (first) shared.tiles = states.agree_on(shared.tiles);
+    prepare(ticket, shared.tiles, shared.span);
+    return ticket;
+  }
+
+  CASK_DEVICE void prepare(Ticket ticket, unsigned tiles, Span span) const {
+    states.await_room(ticket, tiles);
+    if (!reads_ahead(tiles)) return;
+    const Index ahead = tile_origin(span, ticket.tile + tiles_ahead);
+    if (ahead + tile_items <= span.end) pass.prefetch(ahead, tile_items);
   }
 
   /// The last of the looping blocks ends the pass. All have read the count by then, so finish() may overwrite it.
@@ -100,16 +133,20 @@ struct ChainKernel {
     states.end_epoch(next.epoch, smaller(next.tile, tiles));
   }
 
-  CASK_DEVICE Value link(const Value& chunk_total, Shared& shared) const {
+  template <class... Work>
+  CASK_DEVICE Value link(const Value& chunk_total, Shared& shared, Work... meanwhile) const {
     const Monoid monoid = pass.monoid();
     const Scanned<Value> chunks = detail::scan_warp_totals<warps>(monoid, chunk_total, shared.warp_totals.items);
+    const bool is_last = looping && shared.ticket.tile == shared.tiles - 1;
+    if (thread_index() == 0 && states.control != nullptr)
+      LookBack<typename Carry::Monoid>::announce(states, shared.ticket, is_last, Carry::widen(chunks.total));
+    (meanwhile(), ...);
     if (warp_index() == 0) {
       const auto carry = Carry::monoid(monoid);
       const auto total = Carry::widen(chunks.total);
       auto before = Carry::Monoid::identity();
       if (states.control != nullptr) {
-        before = LookBack<typename Carry::Monoid>::run(
-            carry, states, shared.ticket, looping && shared.ticket.tile == shared.tiles - 1, total, shared.look_back);
+        before = LookBack<typename Carry::Monoid>::run(carry, states, shared.ticket, is_last, total, shared.look_back);
       }
       if (lane_index() == 0) {
         shared.before_tile[0] = Carry::narrow(before);
@@ -117,6 +154,9 @@ struct ChainKernel {
           pass.finish(Carry::narrow(carry(before, total)), shared.span);
       }
     }
+    // Another warp, which would only wait, does what is not urgent.
+    if (thread_index() == threads - 1 && !looping && states.control != nullptr && shared.ticket.tile == gridDim.x - 1)
+      states.end_epoch(shared.ticket.epoch, gridDim.x);
     __syncthreads();
     return monoid(shared.before_tile[0], chunks.before);
   }

@@ -29,21 +29,25 @@ constexpr bool counts_heads<Segmented<Inner, Index>> = true;
 template <class Monoid>
 class LookBack {
   using Value = typename Monoid::Value;
-  static constexpr int team = Monoid::exact ? 1 : sizeof(Value) <= 256 ? 4 : warp_size;
+  static constexpr int team = Monoid::exact ? 1 : sizeof(Value) <= 256 ? 8 : warp_size;
   static constexpr int reach = clamped<int>(8192 / sizeof(Value) * team / warp_size, 2, 8) * warp_size;  // in tiles
 
  public:
   using Shared = Array<Value, Monoid::exact ? 1 : reach / team>;  // the teams' totals, nearest first
 
-  /// Publishes the tile's total, and returns what comes before it. Then it publishes its prefix, if it `is_last` of all
-  /// or of its team.
+  /// One thread publishes the tile's total.
+  CASK_DEVICE static void announce(const TileStates<Value>& states, Ticket ticket, bool is_last, const Value& total) {
+    states.publish(ticket,
+                   ticket.tile > 0        ? Status::total
+                   : team == 1 || is_last ? Status::prefix
+                                          : Status::settled,
+                   total);
+  }
+
+  /// Returns what comes before an announced tile, and publishes its prefix if it `is_last` of all or of its team.
   CASK_DEVICE static Value run(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, bool is_last,
                                const Value& total, Shared& teams) {
-    if (ticket.tile == 0) {
-      if (lane_index() == 0) states.publish(ticket, team == 1 || is_last ? Status::prefix : Status::settled, total);
-      return Monoid::identity();
-    }
-    if (lane_index() == 0) states.publish(ticket, Status::total, total);
+    if (ticket.tile == 0) return Monoid::identity();
     const int later = team - 1 - static_cast<int>(ticket.tile % team);  // in its team
     const int first_back = Monoid::exact ? 1 : -later;                  // lane 0 stands for the last of that team
 

@@ -64,6 +64,8 @@ struct TileStates {
     static_cast<void>(await_settled({ticket.tile - quarter, ticket.epoch}));
   }
 
+  CASK_DEVICE void prefetch(unsigned tile) const { detail::prefetch(words_of(tile)); }
+
   CASK_DEVICE void publish(Ticket ticket, Status status, const Value& value) const {
     const Words<Value> parts = detail::to_words(value);
     const Word tag = Word{epoch_of(ticket) << 2 | static_cast<unsigned>(status)} << 32;

@@ -6,7 +6,8 @@
 #pragma once
 
 #include <cask/detail/kernels/chain/kernel.cuh>
-#include <cask/detail/kernels/scan/chunk_scan.cuh>
+#include <cask/detail/kernels/chain/lanes.cuh>
+#include <cask/detail/kernels/chain/stage.cuh>
 #include <cask/detail/tuning/chain.cuh>
 
 namespace cask::detail {
@@ -58,14 +59,17 @@ struct ScanPass {
   using Item = item_t<In>;
   using T = typename Inner::Item;
   using Result = std::conditional_t<std::is_pointer_v<Out>, item_t<Out>, T>;
-  using Tuning = ScanTuning<sizeof(Item) + Runs::key_bytes,
-                            larger(larger(sizeof(Item), Runs::key_bytes), larger(sizeof(T), sizeof(Result))),
-                            Runs::has_heads, Inner::exact>;
+  static constexpr std::size_t staged_bytes = larger(sizeof(Item), sizeof(Result));
+  using Tuning = ScanTuning<sizeof(Item), staged_bytes, Runs::key_bytes, sizeof(T), Runs::has_heads>;
   using Layout = typename Tuning::Layout;
-  using Scan = chunk_scan_t<Inner, Item, Layout, Runs::has_heads, Runs::starts_at_0>;
-  using Monoid = typename Scan::Monoid;
+  using Items = ChunkStage<Layout, staged_bytes>;
+  using Monoid = std::conditional_t<Runs::has_heads, Segmented<Inner>, Inner>;
   using Value = typename Monoid::Value;
-  using WarpShared = typename Runs::template WarpShared<Layout>;
+
+  struct WarpShared {
+    typename Items::Shared items;
+    typename Runs::template WarpShared<Layout> runs;
+  };
 
   Inner inner;
   In in;
@@ -83,48 +87,96 @@ struct ScanPass {
 
   template <class Link>
   CASK_DEVICE void run(const Layout& chunk, WarpShared& shared, Link link) const {
-    constexpr bool inclusive = Kind == ScanKind::inclusive;
-    Fragment<Item, Layout> items;
-    if constexpr (!is_scattered<In>) items.template load<Reuse::none>(in, chunk);
+    const LaneStretch<Layout> own(chunk);
+    Items items(shared.items, own);
+    if constexpr (!is_scattered<In>) items.template start_loading<Item>(in, chunk);
     Index segment = 0;
-    const Marks<Layout> heads = runs.heads(chunk, shared, &segment);
-    if constexpr (is_scattered<In>) items.load(in.from(segment), chunk);
-    const Scan scan(inner, items, heads, chunk);
-    const auto& target = detail::from_segment(out, segment);
+    Heads heads = 0;
+    if constexpr (Runs::has_heads) heads = own.share_of(runs.heads(chunk, shared.runs, &segment));
+    if (!Runs::starts_at_0 && chunk.begin > 0 && own.begin >= 0 && own.begin < own.places())
+      heads |= Heads{1} << own.begin;
+    if constexpr (is_scattered<In>) items.template start_loading<Item>(in.from(segment), chunk);
 
     auto start = Inner::identity();
-    constexpr bool is_carried = std::is_same_v<Init, Carried<typename Inner::Value>>;
     if constexpr (is_carried) {
       start = *init.total;
     } else if constexpr (!inclusive) {
       start = Inner::lift(detail::read_init<T>(init));
     }
 
-    const Value before_chunk = link(scan.total());
-    items.keep_packed();
-
-    Fragment<Result, Layout> results;
-    CASK_UNROLL
-    for (int row = 0; row < Layout::rows; ++row) {
-      auto running = scan.before(row, before_chunk);
-      if constexpr (!inclusive || is_carried) running = inner(start, running);
-      Array<Result, Layout::width> values;
-      CASK_UNROLL
-      for (int i = 0; i < Layout::width; ++i) {
-        if (scan.is_head(row, i)) running = start;
-        const auto through = scan.add(running, row, i);
-        values.set(i, detail::convert<Result>(Inner::lower(detail::either(inclusive, through, running))));
-        running = through;
-      }
-      results.set_row(row, values);
-      results.template store_row<Reuse::none>(row, target, chunk);
+    items.await();
+    const auto lanes = detail::scan_stretches(inner, fold_stretch(items, own, heads), own.has_items(),
+                                              Runs::has_heads ? ballot(heads != 0) : 0);
+    auto before = lanes.before.value;
+    if constexpr (Runs::has_heads) {
+      before = monoid()(link(lanes.total), lanes.before).value;
+    } else {
+      before = inner(link(lanes.total.value), before);
     }
+    if constexpr (!inclusive || is_carried) before = inner(start, before);
+    scan_stretch(items, own, heads, before, detail::undressed<Inner>(start));
+    items.template store<Result>(detail::from_segment(out, segment), chunk);
   }
 
   CASK_DEVICE void finish([[maybe_unused]] const Value& total, [[maybe_unused]] Span span) const {
     if constexpr (Kind == ScanKind::exclusive_with_total) {
       detail::write(out, span.end, Inner::lower(inner(Inner::lift(detail::read_init<T>(init)), total)));
     }
+  }
+
+ private:
+  static constexpr bool inclusive = Kind == ScanKind::inclusive;
+  static constexpr bool is_carried = std::is_same_v<Init, Carried<typename Inner::Value>>;
+  using Heads = typename LaneStretch<Layout>::Bits;
+  using Bare = decltype(detail::bare(std::declval<Inner>()));
+  using Held = typename Bare::Value;
+
+  /// A place without an item holds zero bits, and lies before a head or after the last output. So our own operators
+  /// need not skip it.
+  CASK_DEVICE static bool counts(const LaneStretch<Layout>& own, int place) {
+    return is_numeric<Inner> || (place < own.end && (Runs::starts_at_0 || place >= own.begin));
+  }
+  CASK_DEVICE static bool is_head(Heads heads, int i) { return Runs::has_heads && (heads >> i & 1U) != 0; }
+
+  /// The total from the last head on.
+  [[nodiscard]] CASK_DEVICE Held fold_stretch(const Items& items, const LaneStretch<Layout>& own, Heads heads) const {
+    const Bare op = detail::bare(inner);
+    Held sum = detail::undressed<Inner>(Inner::identity());
+    own.each_cell([&](int index) CASK_INLINE {
+      const auto cell = items.template cell<Item>(index);
+      CASK_UNROLL
+      for (int i = 0; i < Layout::width; ++i) {
+        if (!counts(own, index * Layout::width + i)) continue;
+        const Held item = Bare::lift(detail::convert<T>(cell(0, i)));
+        sum = is_head(heads, i) || (is_lifted<Inner> && i == 0 && index == 0) ? item : op(sum, item);
+      }
+      heads >>= Layout::width;
+    });
+    return sum;
+  }
+
+  /// Replaces the items by their results.
+  CASK_DEVICE void scan_stretch(Items& items, const LaneStretch<Layout>& own, Heads heads,
+                                const typename Inner::Value& before, const Held& start) const {
+    const Bare op = detail::bare(inner);
+    Held sum = detail::undressed<Inner>(before);
+    own.each_cell([&](int index) CASK_INLINE {
+      const auto cell = items.template cell<Item>(index);
+      Array<Result, Layout::width> results;
+      CASK_UNROLL
+      for (int i = 0; i < Layout::width; ++i) {
+        if (!inclusive && is_head(heads, i)) sum = start;
+        const Held earlier = sum;
+        if (counts(own, index * Layout::width + i)) {
+          const Held item = Bare::lift(detail::convert<T>(cell(0, i)));
+          const bool is_first = is_head(heads, i) || (i == 0 && index == 0 && !detail::is_operand<Inner>(before));
+          sum = inclusive && is_first ? item : op(sum, item);
+        }
+        results.set(i, detail::convert<Result>(Bare::lower(inclusive ? sum : earlier)));
+      }
+      items.set_cell(index, results);
+      heads >>= Layout::width;
+    });
   }
 };
 

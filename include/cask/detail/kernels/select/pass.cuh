@@ -72,6 +72,7 @@ struct SelectPass {
   using Tuning = SelectTuning<packed_bytes + Selector::flag_bytes, packed_bytes,
                               larger(larger(sizeof(Item), sizeof(ValueItem)), Selector::flag_bytes)>;
   using Layout = typename Tuning::Layout;
+  using Part = typename Tuning::Part;
   using Monoid = Addition<Index>;
   using PackedItems = Packed<Item, Layout, !is_discard<Out> || !is_none<OutRejected>>;
 
@@ -98,23 +99,29 @@ struct SelectPass {
 
   template <class Link>
   CASK_DEVICE void run(const Layout& chunk, WarpShared& shared, Link link) const {
-    Fragment<Item, Layout> own;
-    [[maybe_unused]] Fragment<ValueItem, Layout> own_values;
-    own.template load<Reuse::none>(items.in, chunk);
-    if constexpr (has_values) own_values.template load<Reuse::none>(values.in, chunk);
-    const Marks<Layout> keep = selector(items.in, own, chunk);
-    own.keep_packed();
-
     PackedItems packed(shared.items);
     [[maybe_unused]] auto packed_values = values_in(shared);
-    const int kept = detail::visit_ranks(keep, [&](int row, int i, int rank) {
-      if constexpr (!is_none<OutRejected>) {
-        packed.put(keep(row, i) ? rank : Layout::items - 1 - (Layout::place(row, i) - rank), own(row, i));
-      } else if (keep(row, i)) {
-        packed.put(rank, own(row, i));
-        if constexpr (has_values) packed_values.put(rank, own_values(row, i));
-      }
-    });
+    int kept = 0;
+    CASK_NO_UNROLL
+    for (int done = 0; done < chunk.end; done += Part::items) {
+      const Part part{chunk.origin + done, 0, smaller(chunk.end - done, Part::items)};
+      Fragment<Item, Part> own;
+      [[maybe_unused]] Fragment<ValueItem, Part> own_values;
+      load(own, items.in, part);
+      if constexpr (has_values) load(own_values, values.in, part);
+      const Marks<Part> keep = selector(items.in, own, part);
+      own.keep_packed();
+
+      kept += detail::visit_ranks(keep, [&](int row, int i, int rank_in_part) {
+        const int rank = kept + rank_in_part;
+        if constexpr (!is_none<OutRejected>) {
+          packed.put(keep(row, i) ? rank : Layout::items - 1 - (done + Part::place(row, i) - rank), own(row, i));
+        } else if (keep(row, i)) {
+          packed.put(rank, own(row, i));
+          if constexpr (has_values) packed_values.put(rank, own_values(row, i));
+        }
+      });
+    }
 
     packed.finish_reading();
     const Index first = link(Index{kept});
@@ -127,6 +134,15 @@ struct SelectPass {
   CASK_DEVICE void finish(Index kept, Span) const { detail::write(out_count, 0, kept); }
 
  private:
+  /// An iterator's reads would each wait for the one before, if a test of the bounds lay between them.
+  template <class T, class From>
+  CASK_DEVICE static void load(Fragment<T, Part>& own, const From& from, const Part& part) {
+    if constexpr (!std::is_pointer_v<From>) {
+      if (part.full()) return own.load(from, Part::whole(part.origin));
+    }
+    own.template load<Reuse::none>(from, part);
+  }
+
   CASK_DEVICE static auto values_in([[maybe_unused]] WarpShared& shared) {
     if constexpr (has_values) {
       return Packed<ValueItem, Layout>(shared.values);
