@@ -9,7 +9,7 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-CASK_DEVICE Word scrambled(Word code) {
+CASK_DEVICE Word hash_of_code(Word code) {
   code = (code ^ code >> 32) * 0x9e3779b97f4a7c15;
   return (code ^ code >> 29) * 0xbf58476d1ce4e5b9;
 }
@@ -47,7 +47,7 @@ struct KeyTable {
     if (is_direct()) return static_cast<unsigned>(smaller<Word>(code - least(), no_slot));
     const auto owner = static_cast<Atomic>(code + 1);
     if (owner == 0) return 0;
-    auto slot = static_cast<unsigned>(scrambled(code) >> (64 - bits));
+    auto slot = static_cast<unsigned>(hash_of_code(code) >> (64 - bits));
     for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) & ((1U << bits) - 1)) {
       if (slot == 0) continue;
       // A cached value serves: a slot changes only once, and the exchange corrects a stale 0.
@@ -118,7 +118,7 @@ struct SurveyKeysKernel {
         const Code code = table.order.code(items(i / Layout::width, i % Layout::width));
         least = smaller(least, code);
         greatest = larger(greatest, code);
-        const auto hash = static_cast<unsigned>(scrambled(code) >> 32);
+        const auto hash = static_cast<unsigned>(hash_of_code(code) >> 32);
         const unsigned rank = __clz(static_cast<int>(hash << KeySurvey::sketch_bits)) + 1;
         unsigned* const known = shared.ranks + (hash >> (32 - KeySurvey::sketch_bits));
         if (rank > *static_cast<volatile unsigned*>(known)) atomicMax(known, rank);
