@@ -198,22 +198,6 @@ class Fragment {
   unsigned words_[Chunk::rows][row_words];
 };
 
-/// The base of arrays whose segments lie apart. They are reached through their member `from(segment)`.
-struct Scattered {};
-
-template <class Items>
-constexpr bool is_scattered = std::is_base_of_v<Scattered, Items>;
-
-/// What a thread should use to reach items, at rising indices, none of which lies before `segment`.
-template <class Items, std::enable_if_t<is_scattered<Items>, int> = 0>
-CASK_DEVICE auto from_segment(const Items& items, Index segment) -> decltype(items.from(segment)) {
-  return items.from(segment);
-}
-template <class Items, std::enable_if_t<!is_scattered<Items>, int> = 0>
-CASK_DEVICE const Items& from_segment(const Items& items, Index) {
-  return items;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels pass their own members
-}
-
 /// Asks for `items` of `in`, from `first` on, to be brought near.
 template <class In>
 CASK_DEVICE void prefetch_items([[maybe_unused]] const In& in, [[maybe_unused]] Index first,

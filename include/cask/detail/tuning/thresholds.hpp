@@ -28,8 +28,7 @@ struct Thresholds {
   Index counting_items;          // up to here few bits take counting passes, and not radix passes: RadixSort u8, 6M
 };
 
-/// Measured on the H100 and H200, but for those of ranks, needles, tallies, Distinct and histograms, which are
-/// estimates.
+/// Measured on an H200.
 CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   Thresholds table{};
   table.reduce_alone_tiles = 2;

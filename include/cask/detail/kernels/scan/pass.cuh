@@ -2,7 +2,7 @@
 //   has_heads, starts_at_0, key_bytes
 //   WarpShared<Chunk>
 //   span(), prefetch(first, items)
-//   heads(chunk, warp_shared, &segment), where segments also name one that starts no later than the chunk
+//   heads(chunk, warp_shared)
 #pragma once
 
 #include <cask/detail/kernels/chain/kernel.cuh>
@@ -24,7 +24,7 @@ struct OneRun {
   [[nodiscard]] CASK_DEVICE Span span() const { return {0, read_count(count)}; }
   CASK_DEVICE void prefetch(Index, int) const {}
   template <class Chunk>
-  CASK_DEVICE Marks<Chunk> heads(const Chunk&, None&, Index*) const {
+  CASK_DEVICE Marks<Chunk> heads(const Chunk&, None&) const {
     return {};
   }
 };
@@ -39,7 +39,7 @@ struct RunsOfKeys : OneRun {
 
   CASK_DEVICE void prefetch(Index first, int items) const { detail::prefetch_items(keys, first, items); }
   template <class Chunk>
-  CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, None&, Index*) const {
+  CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, None&) const {
     Fragment<item_t<Keys>, Chunk> own;
     own.template load<Reuse::none>(keys, chunk);
     return detail::mark_changes(keys, own, chunk, equal);
@@ -89,13 +89,11 @@ struct ScanPass {
   CASK_DEVICE void run(const Layout& chunk, WarpShared& shared, Link link) const {
     const LaneStretch<Layout> own(chunk);
     Items items(shared.items, own);
-    if constexpr (!is_scattered<In>) items.template start_loading<Item>(in, chunk);
-    Index segment = 0;
+    items.template start_loading<Item>(in, chunk);
     Heads heads = 0;
-    if constexpr (Runs::has_heads) heads = own.share_of(runs.heads(chunk, shared.runs, &segment));
+    if constexpr (Runs::has_heads) heads = own.share_of(runs.heads(chunk, shared.runs));
     if (!Runs::starts_at_0 && chunk.begin > 0 && own.begin >= 0 && own.begin < own.places())
       heads |= Heads{1} << own.begin;
-    if constexpr (is_scattered<In>) items.template start_loading<Item>(in.from(segment), chunk);
 
     auto start = Inner::identity();
     if constexpr (is_carried) {
@@ -115,7 +113,7 @@ struct ScanPass {
     }
     if constexpr (!inclusive || is_carried) before = inner(start, before);
     scan_stretch(items, own, heads, before, detail::undressed<Inner>(start));
-    items.template store<Result>(detail::from_segment(out, segment), chunk);
+    items.template store<Result>(out, chunk);
   }
 
   CASK_DEVICE void finish([[maybe_unused]] const Value& total, [[maybe_unused]] Span span) const {

@@ -23,10 +23,9 @@ struct RunsOfSegments {
   CASK_DEVICE void prefetch(Index, int) const {}
 
   template <class Chunk>
-  CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, MarkBoard<Chunk>& board, Index* segment) const {
+  CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, MarkBoard<Chunk>& board) const {
     const Index all = read_count(count);
     const Span starting = bounds.starting_in(all, chunk.span());
-    *segment = larger<Index>(starting.begin - 1, 0);
     if (starting.end == starting.begin) return {};
 
     // Each warp asks for as many offsets as it uses, further on, so that later searches find them in the L2 cache.
