@@ -39,7 +39,7 @@ struct Tallies {
 
   /// `word(i)` gives an output's word in the ith of the planes that are kept.
   template <class WordOf>
-  [[nodiscard]] CASK_DEVICE auto result_of(WordOf word) const {
+  CASK_DEVICE auto result_of(WordOf word) const {
     const Planes all = planes();
     Planes used{tally.planes, 0};
     if constexpr (Tally::has_planes) {
@@ -49,7 +49,7 @@ struct Tallies {
     }
     return tally.result([&](int plane) { return word(plane - all.first); }, used);
   }
-  [[nodiscard]] CASK_DEVICE auto result(Index output) const {
+  CASK_DEVICE auto result(Index output) const {
     return result_of([&](int i) { return words[i * outputs + output]; });
   }
 };
@@ -59,7 +59,7 @@ struct WriteTally {
   Tallies<Tally> tallies;
   Out out;
 
-  [[nodiscard]] CASK_DEVICE auto load(Index output) const { return tallies.result(output); }
+  CASK_DEVICE auto load(Index output) const { return tallies.result(output); }
   template <class Result>
   CASK_DEVICE void store(Index output, const Result& result) const {
     detail::write(out, output, result);

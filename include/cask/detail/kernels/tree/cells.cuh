@@ -149,9 +149,7 @@ struct Loaded {
   CASK_DEVICE static Loaded from(const Numbers& numbers, Index i) {
     return {Fours<Numbers>::template load<Hint>(numbers, i)};
   }
-  [[nodiscard]] CASK_DEVICE auto number(const Numbers& numbers, int c) const {
-    return Fours<Numbers>::item(numbers, vector, c);
-  }
+  CASK_DEVICE auto number(const Numbers& numbers, int c) const { return Fours<Numbers>::item(numbers, vector, c); }
 };
 
 template <class Numbers>
@@ -162,7 +160,7 @@ struct Loaded<Numbers, 1> {
   CASK_DEVICE static Loaded from(const Numbers& numbers, Index i) {
     return {detail::recast<held_t<item_t<Numbers>>>(detail::read(numbers, i))};
   }
-  [[nodiscard]] CASK_DEVICE auto number(const Numbers&, int) const { return detail::recast<item_t<Numbers>>(item); }
+  CASK_DEVICE auto number(const Numbers&, int) const { return detail::recast<item_t<Numbers>>(item); }
 };
 
 /// A lane's four rows of a band, of which the first `rows.count` exist.
