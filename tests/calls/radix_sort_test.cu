@@ -13,7 +13,8 @@ using u64 = std::uint64_t;
 constexpr Index capacity = 1100000;
 
 class RadixSort : public testing::Test {
-  const Tuned without_others_{"bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0,counting_items=0"};
+  const Tuned without_others_{
+      "small_tile_items=0,bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0,counting_items=0"};
 };
 
 enum class Route : std::uint8_t { all_digits, shortcut, bucket_too_long, finish_gave_up };
