@@ -61,7 +61,7 @@ class Replay {
   explicit Replay(Enqueue enqueue) {
     cudaGraph_t graph = nullptr;
     check(cudaStreamCreate(&stream_));
-    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal));
     enqueue(stream_);
     check(cudaStreamEndCapture(stream_, &graph));
     check(cudaGraphInstantiate(&executable_, graph, 0));
