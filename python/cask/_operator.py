@@ -23,7 +23,8 @@ class Use(NamedTuple):
 
 
 def is_array(value: object) -> bool:
-    return hasattr(value, "__dlpack__")
+    # torch.compile cannot ask a symbolic size for an attribute.
+    return not isinstance(value, int) and hasattr(value, "__dlpack__")
 
 
 class Operator:

@@ -51,7 +51,7 @@ def segment_kth(
 def fractions(function: str, x: Any, q: Any) -> Any:
     """Return `q` on the GPU. One number needs no copy from the host, so it can be captured."""
     library = library_of(x)
-    if library_of(q) is library and is_array(q):
+    if is_array(q) and library_of(q) is library:
         return q
     is_one = isinstance(q, int | float) or getattr(q, "ndim", 1) == 0
     numbers = [float(q)] if is_one else [float(each) for each in q]
