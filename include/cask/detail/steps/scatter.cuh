@@ -22,17 +22,17 @@ void tally_items(Steps& steps, const In& in, const Ids& ids, const Extent& n, co
   const Index room = smaller(steps.device().shared_bytes_per_block, Kernel::most_bytes);
   const bool all_fit =
       tallies.size() <= smaller<Index>(room / sizeof(typename Tally::Counter), 8 * larger<Index>(share, tile_items));
-  const auto lines = static_cast<int>(
+  const auto line_count = static_cast<int>(
       all_fit ? tallies.size() : smaller(room / Kernel::cached_line_bytes, larger<Index>(share, tile_items)));
-  const std::size_t bytes = lines * (all_fit ? sizeof(typename Tally::Counter) : Kernel::cached_line_bytes);
+  const std::size_t bytes = line_count * (all_fit ? sizeof(typename Tally::Counter) : Kernel::cached_line_bytes);
   // An atomic in device memory takes about as long as moving a sector.
   const Load load{divide_up<Index>(n.capacity, tile_items), tile_items * std::size_t{all_fit ? 8U : 32U}};
-  steps.launch_in_shifts(Kernel{in, ids, n, tallies, lines, tile_items}, load, larger(bytes, sizeof(Index)));
+  steps.launch_in_shifts(Kernel{in, ids, n, tallies, line_count, tile_items}, load, larger(bytes, sizeof(Index)));
 }
 
 template <class T>
 void clear_words(Steps& steps, T* items, Index count) {
-  detail::clear(steps, reinterpret_cast<unsigned*>(items), count * Index{sizeof(T) / sizeof(unsigned)});
+  detail::clear(steps, reinterpret_cast<unsigned*>(items), count * Index{sizeof(T) / 4});
 }
 
 /// Whether the output itself serves as the words.

@@ -100,7 +100,7 @@ class ChunkStage {
       if (reinterpret_cast<std::uintptr_t>(in) % vector_bytes<T> == 0) {
         return each_vector<T>(
             reinterpret_cast<const Vector<T>*>(in + chunk.origin), chunk,
-            [](const Vector<T>* far, Vector<T>* near) { detail::copy_to_shared(near, far); },
+            [](const Vector<T>* in_array, Vector<T>* in_stage) { detail::copy_to_shared(in_stage, in_array); },
             [&](int place) { put(place, detail::read(in, chunk.origin + place)); });
       }
     }
@@ -139,10 +139,10 @@ class ChunkStage {
     const auto store_one = [&](int place) { detail::write(out, chunk.origin + place, get<T>(place)); };
     if constexpr (may_vectorize<Out>) {
       if (reinterpret_cast<std::uintptr_t>(out) % vector_bytes<T> == 0) {
-        const auto store_vector = [](Vector<T>* far, const Vector<T>* near) {
+        const auto store_vector = [](Vector<T>* in_array, const Vector<T>* in_stage) {
           unsigned words[vector_bytes<T> / 4];
-          load_words<vector_bytes<T>, Reuse::likely>(near, words);
-          store_words<vector_bytes<T>, Reuse::none>(far, words);
+          detail::load_words<vector_bytes<T>, Reuse::likely>(in_stage, words);
+          detail::store_words<vector_bytes<T>, Reuse::none>(in_array, words);
         };
         return each_vector<T>(reinterpret_cast<Vector<T>*>(out + chunk.origin), chunk, store_vector, store_one);
       }
@@ -167,7 +167,8 @@ class ChunkStage {
   struct alignas(smaller(access_bytes, alignment_of_size(sizeof(T)))) Bits {
     using Part = std::conditional_t<sizeof(T) % 4 == 0, unsigned,
                                     std::conditional_t<sizeof(T) % 2 == 0, unsigned short, unsigned char>>;
-    Part parts[sizeof(T) / sizeof(Part)];
+    static constexpr std::size_t part_bytes = sizeof(Part);
+    Part parts[sizeof(T) / part_bytes];
   };
 
   [[nodiscard]] CASK_DEVICE unsigned char* own_cell(int index) const {
@@ -192,19 +193,20 @@ class ChunkStage {
     const unsigned zeros[4] = {};
     CASK_NO_UNROLL
     for (int byte = 16 * lane_index(); byte < cells_ * warp_size * cell_bytes; byte += 16 * warp_size)
-      store_words<16, Reuse::likely>(bytes_ + byte, zeros);
+      detail::store_words<16, Reuse::likely>(bytes_ + byte, zeros);
     __syncwarp(all_lanes);
   }
 
-  /// Calls `whole(far, near)` for the vectors of the cells that are full, and `single(place)` for the other items.
-  template <class T, class Far, class Whole, class Single>
-  CASK_DEVICE void each_vector(Far* far, const Chunk& chunk, Whole whole, Single single) const {
+  /// Calls `whole(in_array, in_stage)` for the vectors of the cells that are full, and `single(place)` for the other
+  /// items.
+  template <class T, class InArray, class Whole, class Single>
+  CASK_DEVICE void each_vector(InArray* in_array, const Chunk& chunk, Whole whole, Single single) const {
     constexpr int each = width * sizeof(T) / vector_bytes<T>;
     const int begin = smaller((chunk.begin + width - 1) & -width, chunk.end), end = larger(chunk.end & -width, begin);
     const int first = static_cast<int>(static_cast<unsigned>(begin) / width * each) + lane_index();
     const int left = static_cast<int>(static_cast<unsigned>(end - begin) / width * each) - lane_index();
     const auto visit = [&](int step) {
-      whole(far + first + step, reinterpret_cast<Vector<T>*>(address<vector_bytes<T>, each>(first + step)));
+      whole(in_array + first + step, reinterpret_cast<Vector<T>*>(address<vector_bytes<T>, each>(first + step)));
     };
     if (chunk.full()) {
       CASK_UNROLL_BY(12)

@@ -94,7 +94,7 @@ struct TallyBucketKernel {
       tallies.take((plane - lowest_plane) * tallies.outputs + (bucket * width + (line & (width - 1))), word);
     };
     const auto spill = [&](unsigned line, Counter word) {
-      if (line < static_cast<unsigned>(words.lines)) return words.take(line, word);
+      if (line < static_cast<unsigned>(words.line_count)) return words.take(line, word);
       if (Tally::has_planes && line != no_slot && word != 0) put(line, word);
     };
     Favourite<Tally, decltype(spill)> favourite(spill);
@@ -116,7 +116,7 @@ struct TallyBucketKernel {
     if constexpr (may_write) {
       if (shares.is_written_by_block(bucket)) return write(bucket, words);
     }
-    for (int line = thread_index(); line < words.lines; line += threads) {
+    for (int line = thread_index(); line < words.line_count; line += threads) {
       if (words[line] != 0) put(line, words[line]);
     }
   }

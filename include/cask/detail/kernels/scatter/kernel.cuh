@@ -17,32 +17,33 @@ struct ScatterKernel {
   static constexpr int blocks_per_multiprocessor = 1, warps = threads / warp_size;
   static constexpr int most_bytes = 192 << 10, cached_line_bytes = sizeof(Counter) + sizeof(unsigned);
   using Layout = Chunk<sizeof(typename Tally::Item) <= 4 ? 2 : 1, 4>;
-  using Shared = Array<Word, most_bytes / sizeof(Word)>;  // the lines' words, and in a cache then their owners
+  using Shared = Array<Word, most_bytes / sizeof(Word)>;  // the line_count' words, and in a cache then their owners
 
   In in;
   Ids ids;
   Extent count;
   Tallies<Tally> tallies;
-  int lines;
+  int line_count;
   int tile_items;  // fewer than the warps could take, if that gives more multiprocessors a share
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
     const Index all = read_count_for_block(count, &shared);
     if (all == 0) return;
-    const BlockWords<Tally> words{reinterpret_cast<unsigned*>(shared.items), lines};
+    const BlockWords<Tally> words{reinterpret_cast<unsigned*>(shared.items), line_count};
     unsigned* const owners = words.end();  // a slot plus 1, or 0
-    const bool all_fit = tallies.size() <= lines;
-    for (unsigned* word = words.low + thread_index(); word < owners + (all_fit ? 0 : lines); word += threads) *word = 0;
+    const bool all_fit = tallies.size() <= line_count;
+    for (unsigned* word = words.low + thread_index(); word < owners + (all_fit ? 0 : line_count); word += threads)
+      *word = 0;
     __syncthreads();
     take_items(all, [&](unsigned slot, Counter word) {
       if (slot == no_slot) return;
-      const unsigned line = all_fit ? slot : cache_line_of(slot + 1, lines);
+      const unsigned line = all_fit ? slot : cache_line_of(slot + 1, line_count);
       if (all_fit || claims_line(owners + line, slot + 1)) return words.take(line, word);
       tallies.take(slot, word);
     });
     __syncthreads();
-    for (int line = thread_index(); line < lines; line += threads) {
+    for (int line = thread_index(); line < line_count; line += threads) {
       if (words[line] != 0) tallies.take(all_fit ? line : owners[line] - 1, words[line]);
     }
   }

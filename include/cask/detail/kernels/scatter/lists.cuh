@@ -67,10 +67,10 @@ struct ItemLists {
 template <class T, class In, class Ids>
 struct LinkItemsKernel {
   static constexpr int threads = 256, blocks_per_multiprocessor = 4, each = 4, tile_items = threads * each;
-  static constexpr int lines = tile_items;
+  static constexpr int line_count = tile_items;
 
   struct Shared {
-    unsigned owners[lines], heads[lines];
+    unsigned owners[line_count], heads[line_count];
   };
 
   In in;
@@ -100,7 +100,7 @@ struct LinkItemsKernel {
     unsigned next[each] = {};
     CASK_UNROLL
     for (int i = 0; i < each; ++i) {
-      const int line = cache_line_of(tag_of(i), lines);
+      const int line = cache_line_of(tag_of(i), line_count);
       if (counts(i) && claims_line(shared.owners + line, tag_of(i)))
         next[i] = atomicExch(shared.heads + line, link_to(i));
     }
@@ -110,7 +110,7 @@ struct LinkItemsKernel {
     unsigned* const heads = lists.heads + (first >> lists.batch_bits) * lists.outputs;
     CASK_UNROLL
     for (int i = 0; i < each; ++i) {
-      const int line = cache_line_of(tag_of(i), lines);
+      const int line = cache_line_of(tag_of(i), line_count);
       if (counts(i) && next[i] == 0)
         next[i] = atomicExch(heads + outputs[i], shared.owners[line] == tag_of(i) ? shared.heads[line] : link_to(i));
     }

@@ -74,14 +74,14 @@ struct BlockWords {
   static constexpr bool are_halved = Tally::adds && sizeof(Counter) == 8;
 
   unsigned* low;
-  int lines;
+  int line_count;
 
-  [[nodiscard]] CASK_DEVICE unsigned* end() const { return low + lines * (sizeof(Counter) / 4); }
+  [[nodiscard]] CASK_DEVICE unsigned* end() const { return low + line_count * (sizeof(Counter) / 4); }
 
   CASK_DEVICE void take(unsigned line, Counter word) const {
     if constexpr (are_halved) {
       const auto high = static_cast<unsigned>((word + atomicAdd(low + line, static_cast<unsigned>(word))) >> 32);
-      if (high != 0) atomicAdd(low + lines + line, high);
+      if (high != 0) atomicAdd(low + line_count + line, high);
     } else if constexpr (Tally::adds) {
       atomicAdd(low + line, word);
     } else {
@@ -92,7 +92,7 @@ struct BlockWords {
 
   CASK_DEVICE Counter operator[](int line) const {
     if constexpr (are_halved) {
-      return Word{low[lines + line]} << 32 | low[line];
+      return Word{low[line_count + line]} << 32 | low[line];
     } else {
       return reinterpret_cast<const Counter*>(low)[line];
     }

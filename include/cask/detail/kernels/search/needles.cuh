@@ -305,7 +305,10 @@ struct TreeSearchKernel {
     const Probe after = detail::shuffle_from(mark, warp_size - 1);
     bool strays = false;
     CASK_UNROLL
-    for (int i = 0; i < width; ++i) strays |= (low > 0 && !passes(before, probes[i])) | passes(after, probes[i]);
+    for (int i = 0; i < width; ++i) {
+      const bool is_before = low > 0 && !passes(before, probes[i]), is_after = passes(after, probes[i]);
+      strays |= is_before | is_after;
+    }
     if (ballot(strays) != 0) return false;
     if (lane_index() == 0 && low + (2 * warp_size << bits) < shape.n)
       detail::prefetch_items(search.table, low + (warp_size << bits), warp_size << bits);

@@ -303,7 +303,7 @@ struct LongRanksKernel {
       __threadfence();
       // Each tile adds its items.
       is_last = atomicAdd(&state.arrivals, static_cast<Word>(task.tile.items)) + task.tile.items ==
-                static_cast<Word>(task.tile.piece.length * task.pass);
+                static_cast<Word>(task.tile.piece.length) * task.pass;
       if (is_last) __threadfence();
     }
     return __syncthreads_count(is_last) != 0;

@@ -31,18 +31,18 @@ class Screen {
 
   CASK_DEVICE Screen(const Order& order, const Fragment<Key, Layout>& keys) : order_(order), keys_(keys) {}
 
-  template <bool Above>
+  template <bool Later>
   [[nodiscard]] CASK_DEVICE unsigned beyond(Bound bound) const {
     if constexpr (as_floats) {
       // A NaN stands for a code before all numbers, or after them.
       if (bound != bound) return recast<int>(bound) < 0 ? numbers() : 0;
-      const float scale = is_descending(order_) == Above ? 1 : -1;
+      const float scale = is_descending(order_) == Later ? 1 : -1;
       const unsigned bits = gather([&](Key key) { return sign_of_multiply_add(float_of(key), scale, bound); });
       return sizeof(Key) == 4 || order_.infinity << spare_bits == 0x7f800000U ? bits : bits & numbers();
     } else {
       return gather([&](Key key) {
         const Code code = order_.code(key);
-        return (Above ? code > bound : code < bound) && !(Order::is_floating && code == Order::all_bits) ? 1U << 31 : 0;
+        return (Later ? code > bound : code < bound) && !(Order::is_floating && code == Order::all_bits) ? 1U << 31 : 0;
       });
     }
   }

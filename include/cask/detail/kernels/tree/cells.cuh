@@ -25,7 +25,7 @@ struct Fours<Stored*, std::enable_if_t<is_number<std::remove_const_t<Stored>> &&
   template <Reuse Hint = Reuse::likely>
   CASK_DEVICE static Vector load(Stored* items, Index i) {
     Vector vector;
-    load_words<sizeof(Vector), Hint>(items + i, vector.words);
+    detail::load_words<sizeof(Vector), Hint>(items + i, vector.words);
     return vector;
   }
   CASK_DEVICE static T item(Stored*, const Vector& vector, int k) {
@@ -33,7 +33,7 @@ struct Fours<Stored*, std::enable_if_t<is_number<std::remove_const_t<Stored>> &&
     return detail::from_bytes<T>(&bits);
   }
   CASK_DEVICE static void store(Stored* items, Index i, const Array<T, 4>& four) {
-    store_words<sizeof(Vector), Reuse::none>(items + i, detail::to_words(four).words);
+    detail::store_words<sizeof(Vector), Reuse::none>(items + i, detail::to_words(four).words);
   }
   /// An array of the same kind, whose items are these.
   CASK_DEVICE static Stored* over(Array<T, 4>& four) { return four.items; }
@@ -68,6 +68,7 @@ struct Cells {
 
   static Index width(const In&) { return 1; }
   CASK_HOST_DEVICE static Index stride(const In&) { return 1; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): kernels pass their own members
   CASK_HOST_DEVICE static const In& numbers(const In& in) { return in; }
 
   /// Where an item's row starts among the numbers, and what to make of each of those.

@@ -272,8 +272,10 @@ struct PartitionKernel {
     const int first = tile.origin + deal.place(0);
     if constexpr (std::is_integral_v<Value>) {
       if (columns.values == nullptr)
-        return deal.each_row([&](int row)
-                                 CASK_INLINE { staged[slots[row]] = static_cast<Value>(first + row * warp_size); });
+        return deal.each_row([&](int row) CASK_INLINE {
+          const int index = first + row * warp_size;
+          staged[slots[row]] = static_cast<Value>(index);
+        });
     }
     const Value* const own = columns.values + first;
     deal.each_row([&](int row) CASK_INLINE {

@@ -215,7 +215,7 @@ struct PickSplittersKernel {
     for (int i = 0; i < at_once; ++i) codes[i] = code_at(first + i * warp_size + lane_index());
     const auto advance = [&](int i, int step, Code other) {
       const bool is_later = first + i * warp_size + lane_index() >= begin;
-      counts[i] += (counts[i] + step <= length) & (is_later ? other <= codes[i] : other < codes[i]) ? step : 0;
+      counts[i] += ((counts[i] + step <= length) & (is_later ? other <= codes[i] : other < codes[i])) ? step : 0;
     };
     CASK_NO_UNROLL
     for (int parts = warp_size / 2; parts > 0; parts /= 2) {

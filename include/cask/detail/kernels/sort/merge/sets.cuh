@@ -24,7 +24,7 @@ CASK_DEVICE Split<Integer> balanced(Split<Integer> at, const T* a, const T* b, S
   const bool is_in_a = !precedes(a[at.a - 1], key);
   const bool repeats_in_a = (at.a - 1 > begin.a) & !precedes(a[larger(at.a - 2, begin.a)], key);
   const bool repeats_in_b = (at.b > begin.b) & !precedes(b[larger(at.b - 1, begin.b)], key);
-  if (!is_in_a | !repeats_in_a) return {at.a, is_in_a & !repeats_in_b ? at.b + 1 : at.b};
+  if (!is_in_a | !repeats_in_a) return {at.a, (is_in_a & !repeats_in_b) ? at.b + 1 : at.b};
 
   const Integer of_a = count(at.a - begin.a, [&](Integer back) { return !precedes(a[at.a - 1 - back], key); });
   const Integer of_b =
