@@ -19,7 +19,9 @@ def label(row: Record) -> list[str]:
 
 def introduction(results: Results) -> str:
     machine = results.of_kind("machine")[0]
-    releases = sorted({" ".join(row["baseline"].split()[:2]) for row in results.rows})
+    releases = sorted(
+        {" ".join(row["baseline"].split()[:2]) for row in results.rows if row["baseline"].startswith("CUB ")}
+    )
     return (
         "# Figures\n\n"
         "`make docs` writes this page from the results in `bench/`. [Performance](performance.md) explains it.\n\n"
