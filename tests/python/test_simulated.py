@@ -111,7 +111,7 @@ def test_sliced_rows_are_not_copied(made, call):
 
 
 def test_large_scratch_comes_from_the_library(made):
-    x, before = simulated(np.ones(10, np.float32)), cask.pool_stats().reserved_bytes
+    x, before = simulated(np.ones(10, np.float64)), cask.pool_stats().reserved_bytes
     cask.sum(x)
     assert made == [()]
     assert cask.scatter_max(x, simulated(np.arange(10)), 2**21 + 1)[9:11].tolist() == [1, -np.inf]
