@@ -39,10 +39,8 @@ files="tests/builds/first_file.cu tests/builds/second_file.cu"
 pytorch="--expt-relaxed-constexpr -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__"
 pytorch+=" -D__CUDA_NO_BFLOAT16_CONVERSIONS__"
 oldest=$(nvcc_of 12.0)
-builds="object $oldest -std=c++17 -arch=sm_90 $calls
-program pytorch nvcc -std=c++20 -arch=sm_90 -O2 --use_fast_math $pytorch -DCUB_WRAPPED_NAMESPACE=wrapped -Xcompiler=-finline-limit=1000 $files
+builds="object $oldest -std=c++17 -arch=sm_75 --default-stream=per-thread -DQUICK $calls
 program profiler nvcc -std=c++17 tests/builds/profiler_ranges.cpp
-object nvcc -std=c++20 -arch=sm_75 --default-stream=per-thread -DQUICK $calls
 object nvcc -std=c++17 -arch=sm_120 -DCASK_PART=u32 -DCASK_PART_NUMBER=0 src/runs.cu"
 for case in 0 1 2; do builds+=$'\n'"refusal nvcc -std=c++17 -arch=sm_90 -DCASE=$case tests/builds/host_only.cu"; done
 
@@ -55,6 +53,8 @@ if [ "${1:-}" != quick ]; then
   [ -d "$tools/cccl" ] || python3 -m pip install -q --no-deps --target "$tools/cccl" cuda-cccl
   cccl=$(dirname "$(find "$tools/cccl" -type d -name cub -path '*/include/cub')")
   builds+="
+object $oldest -std=c++17 -arch=sm_90 $calls
+program pytorch nvcc -std=c++20 -arch=sm_90 -O2 --use_fast_math $pytorch -DCUB_WRAPPED_NAMESPACE=wrapped -Xcompiler=-finline-limit=1000 $files
 program debug nvcc -std=c++17 -arch=sm_90 -G -rdc=true $files
 program gcc14 nvcc -std=c++17 -arch=sm_90 -O3 -ccbin $gcc/bin/g++ $files
 program clang $clang/bin/clang++ -std=c++17 -O2 -x cuda --cuda-gpu-arch=sm_90 --cuda-path=$cuda -isystem $cuda/include --no-offload-new-driver -L$cuda/lib -Wl,--whole-archive,-lcudart_static,--no-whole-archive -ldl -lrt -pthread $files
