@@ -99,9 +99,10 @@ class RankSteps : public Steps {
   std::vector<T> fetch(const T* items, Index count) {
     const RelaxedCapture relaxed;
     cudaError_t status = cudaErrorNotReady;
-    while (communicates() && (status = claim(cudaStreamQuery(call_.stream()))) == cudaErrorNotReady) {
-      call_.passes(ncclInProgress);  // asks for its state
+    while (communicates() && status == cudaErrorNotReady) {
       std::this_thread::yield();
+      status = claim(cudaStreamQuery(call_.stream()));
+      call_.passes(ncclInProgress);  // asks for its state, last: an abort ends a collective without its data
     }
     if (!communicates()) return {};
     std::vector<T> fetched(count);
