@@ -3,7 +3,7 @@
 // no call has to be waited for.
 //
 //   CASK_SOAK_CALLS, CASK_SOAK_SECONDS   it ends after that many calls, or that long
-//   CASK_SOAK_SEED                       varies it
+//   CASK_SOAK_SEED, CASK_SOAK_THREADS    vary it
 //   CASK_SOAK_JOB                        makes every job the one with that seed, which a failure prints
 #include <malloc.h>
 
@@ -115,8 +115,9 @@ class Worker {
 
   Graph capture_and_replay(cudaStream_t stream, bool lives_on) {
     const auto two_calls = [&] {
-      call(any_job(), own_, lives_on);
-      call(any_job(), own_, lives_on);
+      for (const CheckedJob* each : {&any_job(), &any_job()}) {
+        if (!each->job.waits) call(*each, own_, lives_on);
+      }
     };
     Graph graph(own_, two_calls, cudaStreamCaptureModeThreadLocal);
     for (int replay = 0; replay < burst / 4; ++replay, progress_.calls += 2) graph.launch(stream);
@@ -172,7 +173,7 @@ class Soak : public testing::Test {
   }
 
   void run_until(std::uint64_t calls, Clock::time_point deadline) {
-    constexpr int threads = 16;
+    const auto threads = static_cast<int>(setting("CASK_SOAK_THREADS", 16));
     const Stream shared;
     const Watchdog watchdog(progress.calls, 60, [&] { return "the latest job is " + text_of(progress.seed); });
     const auto work = [&](int) {

@@ -1,4 +1,5 @@
-cask_add_program(nccl_tests main.cpp calls_test.cu contract_jobs.cu ../calls/contract_test.cpp ../support/job.cpp)
+cask_add_program(nccl_tests main.cpp calls_test.cu contract_jobs.cu ../calls/contract_test.cpp ../calls/soak_test.cu
+                 ../support/job.cpp)
 target_include_directories(nccl_tests PRIVATE ..)
 target_link_libraries(nccl_tests PRIVATE cask::nccl GTest::gtest)
 
@@ -12,11 +13,17 @@ endfunction()
 set(unfit "*Capture*/RadixSort*:*DoesNotWait*/RadixSort*:*SmallerEngine/Segment*")
 set(too_slow "*FailureOfEach*/RadixSort*")  # over a minute on the simulator
 add_ranks_test(contract 1 "*Contract.*-${unfit}:${too_slow}")
-add_ranks_test(2 2 "-*Contract.*")
+add_ranks_test(2 2 "-*Contract.*:Soak.*")
+
+# A communicator serves one thread at a time.
+add_ranks_test(soak 1 "Soak.*")
+set_property(TEST nccl_tests.soak APPEND PROPERTY ENVIRONMENT CASK_SOAK_THREADS=1)
+set_tests_properties(nccl_tests.soak PROPERTIES RUN_SERIAL ON)
 
 if(CASK_SIMULATOR)  # there each test chooses its ranks; and these two share their kernels
   set_target_properties(nccl_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_source_files_properties(calls_test.cu contract_jobs.cu PROPERTIES UNITY_GROUP calls)
 else()
-  add_ranks_test(4 4 "-*Contract.*")
+  target_link_libraries(nccl_tests PRIVATE older_code)
+  add_ranks_test(4 4 "-*Contract.*:Soak.*")
 endif()

@@ -1,5 +1,5 @@
-// The jobs that take the calls across ranks through the contract's tests. On a communicator of one rank a call must do
-// just what its namesake does, so the namesakes' makers serve, once their names lead here.
+// The jobs that take the calls across ranks through the contract's tests and the soak. On a communicator of one rank a
+// call must do just what its namesake does, so the namesakes' makers serve, once their names lead here.
 #include <cask/cask.hpp>  // only declares the other calls that the makers' headers name
 #include <cask/nccl.cuh>
 
@@ -64,6 +64,12 @@ ON_ONE_RANK(RadixSortPairs)
 namespace test {
 namespace {
 
+template <Job::Maker Make>
+void waiting(Job& job) {
+  Make(job);
+  job.waits = true;
+}
+
 const Register jobs{
     {"Sum", reduce_jobs::sum<float>},
     {"Min", reduce_jobs::extreme<false, float>},
@@ -82,8 +88,8 @@ const Register jobs{
     {"ExclusiveSum", scan_jobs::sum<false, float>},
     {"InclusiveScan", operator_jobs::compose_inclusive},
     {"ExclusiveScan", operator_jobs::compose_exclusive_through_iterators},
-    {"RadixSort", sort_jobs::keys_alone<float>},
-    {"RadixSortPairs", sort_jobs::pairs<float, Index>},
+    {"RadixSort", waiting<sort_jobs::keys_alone<float>>},
+    {"RadixSortPairs", waiting<sort_jobs::pairs<float, Index>>},
 };
 
 }  // namespace

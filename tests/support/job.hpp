@@ -53,6 +53,7 @@ class Job {
   const Case of;
   std::mt19937_64 random;
   std::function<cudaError_t(const cask::Options&)> call;
+  bool waits = false;  // for the GPU, so that it cannot be captured
 
   /// Its allocation ends with its last item, so that a sanitizer sees any read past that.
   template <class T>
