@@ -25,6 +25,12 @@ Band<Enqueue> beyond(Enqueue enqueue) {
   return {largest_index, enqueue};
 }
 
+/// Moves a sample from call to call, so that no input is always unlucky.
+inline unsigned next_sample_seed() {
+  thread_local unsigned calls = 0;
+  return ++calls * 0x10001U;
+}
+
 /// The scratch of one run of the steps.
 class ScratchLedger {
  public:

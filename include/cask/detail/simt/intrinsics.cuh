@@ -222,17 +222,6 @@ CASK_DEVICE T& in_shared(unsigned address, unsigned index = 0) {
 #endif
 }
 
-/// Of a word that is not 0.
-CASK_DEVICE int highest_bit(unsigned word) {
-#if CASK_ARCH > 0
-  int place;
-  asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(word));
-  return place;
-#else
-  return 31 - __clz(static_cast<int>(word));
-#endif
-}
-
 /// The low half of `low`, below half number `half` of `high`.
 CASK_DEVICE unsigned join_halves(unsigned low, unsigned high, unsigned half) {
 #if CASK_ARCH > 0

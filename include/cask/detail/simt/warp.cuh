@@ -79,8 +79,14 @@ CASK_DEVICE int lowest_bit(unsigned bits) { return __popc(~bits & (bits - 1)); }
 /// The lowest lane in `lanes`, or 32.
 CASK_DEVICE int first_lane(unsigned lanes) { return lowest_bit(lanes); }
 
-/// Rounded down.
-CASK_DEVICE int log2_of(unsigned number) { return 31 - __clz(static_cast<int>(number)); }
+/// Rounded down. Unless it is a Word, the number must be below 2^32.
+template <class Integer>
+CASK_DEVICE int log2_of(Integer number) {
+  if constexpr (std::is_same_v<Integer, Word>) {
+    if (number >> 32 != 0) return 63 - __clz(static_cast<int>(number >> 32));
+  }
+  return 31 - __clz(static_cast<int>(number));
+}
 
 CASK_DEVICE unsigned lanes_below(int lane) { return (1U << lane) - 1; }
 

@@ -136,9 +136,8 @@ class Searches {
     first_.gathered =
         steps_.take<typename Order::Entry>(smaller(meetings, n_ / First::longest_short) * Search::capacity);
     if (!shares) return;
-    thread_local unsigned calls = 0;
     first_.parts = static_cast<unsigned>(parts);
-    first_.seed = ++calls * 0x10001U;
+    first_.seed = next_sample_seed();
     longest_alone_ = larger(longest_alone_, longest);
   }
 

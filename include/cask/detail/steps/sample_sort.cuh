@@ -8,11 +8,10 @@ inline namespace CASK_BUILD {
 
 /// Enough buckets that each has room for `slack` times their average size, and more if multiprocessors would idle.
 inline Sampling plan_sampling(const Steps& steps, Index n, int samples, int bucket_capacity, double slack) {
-  thread_local unsigned calls = 0;
   int buckets = 2;
   while (buckets * bucket_capacity < slack * static_cast<double>(n)) buckets *= 2;
   while (2 * buckets <= smaller(steps.device().multiprocessors, 128)) buckets *= 2;
-  return {samples, smaller(buckets, 256), ++calls * 0x10001U};
+  return {samples, smaller(buckets, 256), next_sample_seed()};
 }
 
 template <class Job>

@@ -12,10 +12,6 @@ CASK_DEVICE int bits_set(unsigned bits) { return __popc(bits); }
 CASK_DEVICE int bits_set(Word bits) {
   return __popc(static_cast<unsigned>(bits)) + __popc(static_cast<unsigned>(bits >> 32));
 }
-CASK_DEVICE int highest_bit(Word bits) {
-  return bits >> 32 != 0 ? 32 + highest_bit(static_cast<unsigned>(bits >> 32))
-                         : highest_bit(static_cast<unsigned>(bits));
-}
 
 /// One lane's places: `cells` times `Chunk::width` of them. A short chunk has short stretches, and so is done sooner.
 /// The number of cells is odd, which keeps the lanes in different banks.

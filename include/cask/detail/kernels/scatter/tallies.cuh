@@ -182,8 +182,7 @@ struct ExactSum {
     const auto high = static_cast<Word>(size >> 64);
     auto leading = static_cast<Word>(size);
     if (high != 0) {  // the last bit also stands for all below it
-      const int dropped =
-          high >> 32 != 0 ? 33 + log2_of(static_cast<unsigned>(high >> 32)) : 1 + log2_of(static_cast<unsigned>(high));
+      const int dropped = 1 + log2_of(high);
       leading = static_cast<Word>(size >> dropped) | (leading << (64 - dropped) != 0 ? 1 : 0);
       shift += dropped;
     }

@@ -64,7 +64,7 @@ struct RunPass {
 
     Held tail = blank<Held>();
     if constexpr (counts) {
-      tail = static_cast<T>(held - (heads == 0 ? 0 : highest_bit(heads)));
+      tail = static_cast<T>(held - (heads == 0 ? 0 : log2_of(heads)));
     } else {
       tail = fold_stretch(own_values, own, heads);
     }

@@ -76,7 +76,7 @@ struct RunMap {
       const auto words = in_shared<Sixteen>(own_heads, first / Deal::batch);
       CASK_UNROLL
       for (int i = 0; i < Deal::batch; ++i) {
-        const int row = first + i, head = highest_bit((words.words[i] & through_own) | 1U);
+        const int row = first + i, head = log2_of((words.words[i] & through_own) | 1U);
         sources[row] =
             in_shared<int>(own_shifts + row * warp_size * 4, head) + smaller(deal.place(row), deal.items - 1);
       }
