@@ -176,8 +176,8 @@ void launch_on_batches(Steps& steps, const Job& job, const Spans& spans, const E
                        Index at_once, int longest, const LongSegments& lists) {
   const int batch =
       static_cast<int>(clamped<Index>(at_once * larger<Index>(segments.capacity / at_once >> 15, 1), 1, warp_size));
-  steps.launch(Kernel{job, {spans, segments, n, batch, longest, lists}},
-               smaller<Index>(divide_up<Index>(segments.capacity, batch * Kernel::Batches::warps), 1 << 20));
+  const SegmentBatches<Spans> batches{spans, segments, n, batch, longest, lists};
+  steps.launch(Kernel{job, batches}, batches.blocks());
 }
 
 /// Returns the goal, with where its results are. `floors` is given those of the search, or null.

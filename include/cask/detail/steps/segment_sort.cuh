@@ -15,10 +15,9 @@ void sort_short_segments(Steps& steps, const SortJob<Columns>& job, const Spans&
   // Enough segments to fill a warp's lanes, and more once there are warps enough to fill the GPU.
   const Index to_fill = longest_short_segment / larger<Index>(job.items.capacity / segments.capacity, 1);
   const int batch = static_cast<int>(clamped<Index>(larger(to_fill, segments.capacity >> 15), 1, warp_size));
+  const SegmentBatches<Spans> batches{spans, segments, job.items, batch, longest_short_segment, long_segments};
   const auto run = [&](auto bare) {
-    using Kernel = ShortSortKernel<Columns, Spans, decltype(bare)::value>;
-    steps.launch(Kernel{job.columns, spans, segments, job.items, batch, long_segments},
-                 smaller<Index>(divide_up<Index>(segments.capacity, batch * Kernel::warps), 1 << 20));
+    steps.launch(ShortSortKernel<Columns, Spans, decltype(bare)::value>{job.columns, batches}, batches.blocks());
   };
   if constexpr (!Columns::has_values && !Columns::Order::is_floating) {
     if (job.columns.order.keeps_all_bits()) return run(std::true_type{});

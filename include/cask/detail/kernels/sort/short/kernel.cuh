@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cask/detail/kernels/sort/network.cuh>
-#include <cask/detail/kernels/sort/short/long_segments.cuh>
+#include <cask/detail/kernels/sort/short/batches.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -15,7 +15,8 @@ template <class Columns, class Spans, bool Bare>
 struct ShortSortKernel {
   using Order = typename Columns::Order;
   using Item = std::conditional_t<Bare, typename Order::Code, typename Order::Entry>;
-  static constexpr int threads = 128, warps = threads / warp_size, n = short_sort_items;
+  using Batches = SegmentBatches<Spans>;
+  static constexpr int threads = Batches::threads, n = short_sort_items;
   static constexpr int blocks_per_multiprocessor = sizeof(Item) <= 4 ? 10 : sizeof(Item) <= 8 ? 8 : 6;
 
   struct WarpShared {
@@ -23,29 +24,15 @@ struct ShortSortKernel {
     int owners[warp_size];
   };
   struct Shared {
-    WarpShared of_warp[warps];
+    WarpShared of_warp[Batches::warps];
   };
 
   Columns columns;
-  Spans spans;
-  Extent count;
-  Extent array;
-  int batch;  // segments for each warp
-  LongSegments long_segments;
+  Batches batches;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index segments = read_count(count), step = Index{gridDim.x} * warps * batch;
-    for (Index first = (Index{blockIdx.x} * warps + warp_index()) * batch; first < segments; first += step) {
-      Piece own{0, 0, first + lane_index(), 0};
-      if (lane_index() < batch && own.segment < segments) {
-        const Span span = clipped(spans(own.segment), read_count(array));
-        own.begin = span.begin;
-        own.length = span.end - span.begin;
-      }
-      if (ballot(own.length > longest_short_segment) != 0) long_segments.add(own, longest_short_segment);
-      sort_batch(own.begin, own.length > longest_short_segment ? 0 : static_cast<int>(own.length), first,
-                 shared.of_warp[warp_index()]);
-    }
+    batches.each([&](Index first_segment, Index begin, int length)
+                     CASK_INLINE { sort_batch(begin, length, first_segment, shared.of_warp[warp_index()]); });
   }
 
  private:
