@@ -22,23 +22,21 @@ bool count_by_partition(Steps& steps, const In& in, const BinOf& bin_of, const E
   // Its grid would be as long as the capacity of a count on the device.
   if (n.device_bytes != 0 && !steps.measuring()) return false;
 
-  const Index most_tiles = divide_up<Index>(smaller(n.capacity, Tuning::batch_items), Tuning::tile_items);
-  GroupedBins grouped{steps.take<unsigned short>(most_tiles * Tuning::tile_items),
-                      steps.take<unsigned short>(most_tiles * (buckets + 1)),
-                      steps.take<unsigned>(buckets),
-                      0,
-                      static_cast<int>(buckets),
-                      shift};
+  constexpr Index tile_items = GroupedTiles::tile_items;
+  const Index most_tiles = divide_up(smaller(n.capacity, Tuning::batch_items), tile_items);
+  const GroupedTiles grouped{steps.take<unsigned short>(most_tiles * tile_items),
+                             steps.take<unsigned short>(most_tiles * (buckets + 1)), steps.take<unsigned>(buckets),
+                             static_cast<int>(buckets), shift};
   if (steps.measuring()) return true;
   detail::clear(steps, totals, bins);
   for (Index first = 0; first < n.capacity; first += Tuning::batch_items) {
     const Span batch{first, smaller(first + Tuning::batch_items, n.capacity)};
-    grouped.tiles = static_cast<int>(divide_up<Index>(batch.end - first, Tuning::tile_items));
-    grouped.tile_step = grouped.tiles * 618 / 1000;  // the golden ratio spreads any stretch most evenly
-    while (std::gcd(grouped.tile_step, grouped.tiles) != 1) ++grouped.tile_step;
+    const auto tiles = static_cast<int>(divide_up(batch.end - first, tile_items));
+    int tile_step = tiles * 618 / 1000;  // the golden ratio spreads any stretch most evenly
+    while (std::gcd(tile_step, tiles) != 1) ++tile_step;
     detail::clear(steps, grouped.sizes, buckets);
-    steps.launch(GroupBinsKernel<In, BinOf>{in, bin_of, batch, bins, grouped}, grouped.tiles);
-    steps.launch(Count{grouped, totals}, steps.device().multiprocessors, Count::shared_bytes(shift));
+    steps.launch(GroupBinsKernel<In, BinOf>{in, bin_of, batch, bins, grouped}, tiles);
+    steps.launch(Count{grouped, tiles, tile_step, totals}, steps.device().multiprocessors, Count::shared_bytes(shift));
   }
   return true;
 }

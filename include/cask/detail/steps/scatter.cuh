@@ -45,12 +45,11 @@ template <class Item>
 GroupedItems<Item> take_groups(Steps& steps, Index n, Index outputs, int shift, BucketSurvey* survey) {
   constexpr Index tile_items = GroupedItems<Item>::tile_items;
   const Index tiles = divide_up(n, tile_items), buckets = divide_up(outputs, Index{1} << shift);
-  return {steps.take<Item>(tiles * tile_items),
-          steps.take<unsigned short>(tiles * tile_items),
-          steps.take<unsigned short>(tiles * (BucketSurvey::most_buckets + 1)),
-          survey,
-          static_cast<int>(buckets),
-          shift};
+  return {{steps.take<unsigned short>(tiles * tile_items),
+           steps.take<unsigned short>(tiles * (BucketSurvey::most_buckets + 1)),
+           survey == nullptr ? nullptr : survey->sizes, static_cast<int>(buckets), shift},
+          steps.take<Item>(tiles * tile_items),
+          survey};
 }
 
 template <class In, class Ids, class Out, class Tally>
@@ -76,7 +75,7 @@ class ScatterBuckets {
   /// does as well if it has room for the usual planes.
   [[nodiscard]] Index least_items(Index wanted) const {
     const bool serve = outputs_ * usual_planes > room_ && steps_.fit<Group>() &&
-                       outputs_ <= Index{smaller(BucketSurvey::most_buckets, Group::counters)} << shift_;
+                       outputs_ <= Index{smaller(BucketSurvey::most_buckets, TileGrouping::counters)} << shift_;
     return serve ? clamped<Index>(wanted, 1, Grouped::most_items) : Grouped::most_items;
   }
 
@@ -205,7 +204,8 @@ template <class Position, class Out>
 bool permute_in_buckets(Steps& steps, const Position* in, const Position* positions, const Out& out, const Extent& n) {
   using Group = GroupItemsKernel<const Position*, const Position*, IntegerSum<unsigned>>;
   using Place = PlaceBucketKernel<unsigned, Out>;
-  constexpr Index most_buckets = smaller(BucketSurvey::most_buckets, Group::counters), most_items = most_buckets << 16;
+  constexpr Index most_buckets = smaller(BucketSurvey::most_buckets, TileGrouping::counters),
+                  most_items = most_buckets << 16;
   const Index items = steps.measuring() ? smaller(n.capacity, most_items) : n.capacity;
   if (items <= steps.thresholds().cached_histogram_items / 8 || items > most_items || !steps.fit<Group>()) return false;
 

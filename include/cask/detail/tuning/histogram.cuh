@@ -20,7 +20,6 @@ struct HistogramTuning {
 
 /// Bincount, 100M, from 100,000 to 16M bins.
 struct PartitionTuning {
-  static constexpr int threads = with_callers_code(512), rows = 16, tile_items = threads * rows;
   static constexpr int few_buckets = 64, most_buckets = 512;  // up to the first, no two lanes meet at a counter
   static constexpr int most_bucket_shift = 15;
   static constexpr int tile_weight = 16;                // in items: Bincount, one hot key, 16M bins
