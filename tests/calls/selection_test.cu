@@ -169,10 +169,10 @@ std::vector<double> distribution(const std::vector<float>& row, double temperatu
   return shares;
 }
 
-TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
-  std::vector<float> row(simulated ? 40 : 5003, -infinity);
+void expect_exact_distribution(int length, int count) {
+  SCOPED_TRACE(length);
+  std::vector<float> row(length, -infinity);
   for (std::size_t i = 0; i < 20; ++i) row[i * 263 % row.size()] = static_cast<float>(i % 7) / 3;
-  const int count = simulated ? 250 : 40000;
   const struct {
     double temperature;
     std::size_t k;
@@ -194,6 +194,39 @@ TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
   }
 }
 
+TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
+  expect_exact_distribution(40, simulated ? 1000 : 40000);
+  expect_exact_distribution(simulated ? 513 : 5003, simulated ? 200 : 40000);
+}
+
+// Ragged rows share their warps with others of any length, and those for lanes stand between those for blocks.
+TEST(Sample, ARaggedRowGetsTheDrawThatItGetsAlone) {
+  const auto sampling = cask::Sampling().top_k(100).top_p(0.8).min_p(0.2);
+  std::mt19937 random(5);
+  std::vector<float> logits;
+  std::vector<int> offsets{0}, expected;
+  std::vector<std::uint64_t> numbers;
+  for (const int length : {3, 0, 513, 16, 17, 1, 512, 0, 700, 40, 2, 256}) {
+    std::vector<float> row(length);
+    for (float& logit : row) logit = static_cast<float>(random() % 9) / 4;
+    expected.push_back(draws_from(row, sampling, 1, numbers.emplace_back(random()))[0]);
+    EXPECT_TRUE(length == 0 ? expected.back() == -1
+                            : distribution(row, 1, std::min(length, 100), 0.8, 0.2).at(expected.back()) > 0);
+    logits.insert(logits.end(), row.begin(), row.end());
+    offsets.push_back(static_cast<int>(logits.size()));
+  }
+  for (const std::size_t rows : {expected.size(), std::size_t{70000}}) {
+    const std::size_t empty = rows - expected.size();
+    offsets.insert(offsets.begin(), empty, 0);
+    numbers.insert(numbers.begin(), empty, 0);
+    expected.insert(expected.begin(), empty, -1);
+    Job job([](Job&) {}, {});
+    ASSERT_OK(
+        cask::Sample(job.input(logits), job.output(expected), job.input(offsets), rows, job.input(numbers), sampling));
+    EXPECT_TRUE(job.is_right()) << rows;
+  }
+}
+
 TEST(Sample, ARowGetsTheSameDrawInAnyBatch) {
   std::vector<float> row(9001);  // an odd length, so the rows of a batch differ in alignment too
   for (std::size_t i = 0; i < row.size(); ++i) row[i] = std::sin(static_cast<float>(i));
@@ -207,12 +240,18 @@ TEST(Sample, ARowGetsTheSameDrawInAnyBatch) {
 }
 
 TEST(Sample, KnowsNanAndInfinities) {
-  EXPECT_EQ(draws_from({1, NAN, infinity}, {}, 1)[0], -1);
-  EXPECT_EQ(draws_from({-infinity, -infinity}, {}, 1)[0], -1);
   EXPECT_EQ(draws_from({}, {}, 1)[0], -1);
-  EXPECT_EQ(draws_from({1, infinity, infinity}, {}, 1)[0], 1);
-  EXPECT_EQ(draws_from({-infinity, 5, -infinity}, cask::Sampling().temperature(infinity), 1)[0], 1);
-  EXPECT_EQ(draws_from({3e38F, -3e38F}, cask::Sampling().temperature(1e-300), 1)[0], 0);
+  for (const std::size_t length : {3, 100, 600}) {
+    const auto draw = [&](std::vector<float> row, const cask::Sampling& sampling = {}) {
+      row.resize(length, -infinity);
+      return draws_from(row, sampling, 1)[0];
+    };
+    EXPECT_EQ(draw({1, NAN, infinity}), -1);
+    EXPECT_EQ(draw({}), -1);
+    EXPECT_EQ(draw({1, infinity, infinity}), 1);
+    EXPECT_EQ(draw({-infinity, 5}, cask::Sampling().temperature(infinity)), 1);
+    EXPECT_EQ(draw({3e38F, -3e38F}, cask::Sampling().temperature(1e-300)), 0);
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cask/detail/kernels/select_k/draw.cuh>
+#include <cask/detail/kernels/select_k/short_draw.cuh>
 #include <cask/detail/steps/ranks.cuh>
 
 namespace cask::detail {
@@ -12,12 +13,24 @@ void draw_from_rows(Steps& steps, const Logit* logits, const Spans& spans, const
                     const SamplingSettings& settings, const OutIndices& out_indices) {
   auto order = radix_order<Logit>(ordering_of(descending));
   using Kernel = DrawKernel<Logit, decltype(order), Spans, Seeds, OutIndices>;
+  using Short = ShortDrawKernel<Logit, decltype(order), Spans, Seeds, OutIndices>;
   using Weigh = WeighKernel<Logit, Spans>;
+  constexpr bool are_ragged = !std::is_same_v<Spans, RowSpans>;
+  constexpr int longest_short = longest_short_draw<Logit>;
   const auto* const keys = reinterpret_cast<const typename Kernel::Key*>(logits);
-  Kernel kernel{order, keys, spans, rows, seeds, settings, out_indices};
-
-  const Index resident = Index{Kernel::blocks_per_multiprocessor} * steps.device().multiprocessors;
   const Index length = detail::longest_of(spans, largest_index);
+
+  if (are_ragged || length <= longest_short) {
+    // Enough rows to fill a warp's lanes, and more once there are warps enough to fill the GPU.
+    int batch = warp_size;
+    while (batch > 1 && length > longest_short / batch && rows.capacity < 2048 * batch) batch /= 2;
+    const SegmentBatches<Spans> batches{spans, rows, Extent{largest_index}, batch, longest_short, {}};
+    steps.launch(Short{order, keys, seeds, settings, out_indices, batches}, batches.blocks());
+    if (!are_ragged) return;
+  }
+
+  Kernel kernel{order, keys, spans, rows, seeds, settings, out_indices};
+  const Index resident = Index{Kernel::blocks_per_multiprocessor} * steps.device().multiprocessors;
   const bool are_long = length > steps.thresholds().block_select_items, shares = are_long && rows.capacity <= few_draws;
   if (shares || (are_long && steps.measuring()))
     kernel.weighed_rows = steps.take<SharedRow<Logit>>(smaller<Index>(rows.capacity, few_draws));
@@ -28,8 +41,10 @@ void draw_from_rows(Steps& steps, const Logit* logits, const Spans& spans, const
     const Index room = has_top_k ? 0 : resident;
     while (kernel.parts < most_strands / Kernel::warps && 2 * kernel.parts * rows.capacity <= room) kernel.parts *= 2;
   }
-  // A count on the device may be far below its capacity, and a block without a row still takes a microsecond.
-  const Index most_blocks = rows.device_bytes == 0 ? 1 << 20 : 16 * resident;
+  // A block that finds no row, or only short ones, still takes a microsecond.
+  const Index most_blocks = rows.device_bytes != 0 ? 16 * resident
+                            : are_ragged           ? clamped<Index>(rows.capacity / warp_size, 16 * resident, 1 << 20)
+                                                   : 1 << 20;
   steps.launch(kernel, smaller(rows.capacity, most_blocks) * kernel.parts);
 }
 

@@ -1,12 +1,13 @@
-// Draws one index from each row of logits. One read weighs the row's strands; a draw picks a strand, and then an item.
+// Draws one index from each long row of logits. One read weighs the row's strands; a draw picks a strand, and then an
+// item.
 //
 // The nucleus of top-p is never found. A few items are drawn, and a second read weighs what comes before each in the
 // sort. The first for which that is short of p is kept; if there is none, the next few are drawn from the items before
 // all of them. A top-k is collected instead, if it fits, and the draw is made in shared memory.
 #pragma once
 
-#include <cask/detail/kernels/select_k/goals.cuh>
-#include <cask/detail/kernels/select_k/strands.cuh>
+#include <cask/detail/kernels/segment/bounds.cuh>
+#include <cask/detail/kernels/select_k/draw_rule.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -60,12 +61,7 @@ struct DrawKernel {
   static constexpr int threads = Search::threads, blocks_per_multiprocessor = 2, warps = threads / warp_size;
   static constexpr int tries = draws_at_once;
 
-  struct Row {
-    Strands<Logit> strands;
-    Index top_k;  // 0 for all, and -1 if there is no draw
-    double top_p;
-    double reach;  // min-p rules out logits that are further below the greatest
-    Word seed;
+  struct Row : DrawRule<Logit> {
     SharedRow<Logit>* common;  // null for a block that is on its own
     bool is_ours;              // this block writes the result
   };
@@ -84,6 +80,7 @@ struct DrawKernel {
     Row row;
     Word times[warps];
     Place drawn[tries];
+    unsigned long_rows;
   };
 
   Order order;  // descending
@@ -97,39 +94,50 @@ struct DrawKernel {
   unsigned parts = 1;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index rows = read_count_for_block(count, &shared);
-    for (Index number = blockIdx.x / parts; number < rows; number += gridDim.x / parts) {
-      if (thread_index() == 0) shared.row = row_at(number);
-      if (weighed_rows != nullptr && thread_index() >= threads - most_strands) {
-        const int strand = thread_index() - (threads - most_strands);
-        note(strand, weighed_rows[number].strands[strand], shared);
+    const Index rows = read_count_for_block(count, &shared), step = gridDim.x / parts;
+    if constexpr (std::is_same_v<Spans, RowSpans>) {
+      for (Index number = blockIdx.x / parts; number < rows; number += step) take(number, shared);
+    } else {
+      for (Index first = blockIdx.x / parts; first < rows; first += warp_size * step) {
+        for (unsigned left = find_long_rows(first, step, rows, shared); left != 0; left &= left - 1)
+          take(first + first_lane(left) * step, shared);
       }
-      __syncthreads();
-      const Index index = shared.row.top_k < 0 ? -1 : draw(shared.row, shared);
-      if (thread_index() == 0 && shared.row.is_ours) detail::write(out_indices, number, index);
-      __syncthreads();
     }
   }
 
  private:
   static constexpr Real infinity = highest_number<Real>;
 
+  /// Returns a bit for each of the block's next rows.
+  CASK_DEVICE unsigned find_long_rows(Index first, Index step, Index rows, Shared& shared) const {
+    if (warp_index() == 0) {
+      const Index number = first + lane_index() * step;
+      const Span span = number < rows ? clipped(spans(number), largest_index) : Span{};
+      const unsigned found = ballot(span.end - span.begin > longest_short_draw<Logit>);
+      if (lane_index() == 0) shared.long_rows = found;
+    }
+    __syncthreads();
+    const unsigned found = shared.long_rows;
+    __syncthreads();
+    return found;
+  }
+
+  CASK_DEVICE void take(Index number, Shared& shared) const {
+    if (thread_index() == 0) shared.row = row_at(number);
+    if (weighed_rows != nullptr && thread_index() >= threads - most_strands) {
+      const int strand = thread_index() - (threads - most_strands);
+      note(strand, weighed_rows[number].strands[strand], shared);
+    }
+    __syncthreads();
+    const Index index = shared.row.top_k < 0 ? -1 : draw(shared.row, shared);
+    if (thread_index() == 0 && shared.row.is_ours) detail::write(out_indices, number, index);
+    __syncthreads();
+  }
+
   [[nodiscard]] CASK_DEVICE Row row_at(Index number) const {
-    const double temperature = read_setting(settings.temperature, number), top_k = read_setting(settings.top_k, number),
-                 top_p = read_setting(settings.top_p, number), min_p = read_setting(settings.min_p, number);
-    Row row{};
-    row.strands = Strands<Logit>::of(keys, clipped(spans(number), largest_index), temperature);
-    row.top_p = top_p;
-    row.seed = mixed(detail::convert<Word>(detail::read(seeds, number)));
-    row.is_ours = blockIdx.x % parts == 0;
-    const Index length = row.strands.length;
-    if (top_k >= 1 && top_k < static_cast<double>(length)) row.top_k = static_cast<Index>(top_k);
-    if (temperature == 0 || top_p == 0 || min_p > 1) row.top_k = 1;
-    if (length == 0 || !(temperature >= 0 && top_p >= 0 && min_p >= 0 && top_k == top_k)) row.top_k = -1;
+    Row row{DrawRule<Logit>::of(keys, spans(number), settings, seeds, number), nullptr, blockIdx.x % parts == 0};
     if (row.top_k != 0 && !row.is_ours) row.top_k = -1;
     if (row.top_k == 0 && parts > 1) row.common = weighed_rows + number;
-    row.reach = min_p > 0 ? -log(min_p) * temperature : -1;
-    if (!(row.reach >= 0)) row.reach = highest_number<double>;
     return row;
   }
 
@@ -143,21 +151,6 @@ struct DrawKernel {
   }
   [[nodiscard]] CASK_DEVICE Entry entry_of(Real logit, Index position) const {
     return order.entry(recast<Key>(detail::convert<Logit>(logit)), static_cast<unsigned>(position));
-  }
-
-  /// SplitMix64.
-  CASK_DEVICE static Word mixed(Word number) {
-    Word bits = (number + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-  }
-
-  /// By min-p.
-  CASK_DEVICE static Real least_allowed(const Row& row, Real greatest) {
-    const double exact = larger<double>(detail::convert<double>(greatest) - row.reach, Strands<Logit>::lowest);
-    const auto nearest = detail::convert<Real>(exact);
-    return detail::convert<double>(nearest) < exact ? -detail::just_below(-nearest) : nearest;
   }
 
   CASK_DEVICE Index draw(Row& row, Shared& shared) const {
@@ -244,7 +237,7 @@ struct DrawKernel {
   /// over its weight. A winner that lies in the nucleus is the winner there too, so one race serves all rounds.
   CASK_DEVICE Index draw_from_list(const Row& row, int listed, Entry last, Real greatest, Shared& shared) const {
     constexpr std::uint64_t never = ~std::uint64_t{0};
-    const Real least = least_allowed(row, greatest);
+    const Real least = row.least_allowed(greatest);
     Entry end = Entry::of(last.code(), last.position + 1);
     double nucleus = 0;
     CASK_NO_UNROLL
@@ -257,10 +250,10 @@ struct DrawKernel {
         const Entry entry = shared.search.list.lists.entries[i];
         const float weight = row.strands.weight_of(logit_of(entry), greatest);
         if (!(entry < end && weight > 0 && weight <= 1)) continue;
-        mass += static_cast<Word>(weight * 0x1p50F);
+        mass += Row::mass_of(weight);
         if (!is_at_most(least, logit_of(entry))) continue;
         // Short times are exact to many digits, since only with those can a light item win.
-        const float uniform = (static_cast<float>(mixed(row.seed + entry.position)) + 1) * 0x1.fffffep-65F;
+        const float uniform = (static_cast<float>(row.bits_for(entry.position)) + 1) * 0x1.fffffep-65F;
         const std::uint64_t own = std::uint64_t{recast<unsigned>(-log1pf(-uniform) / weight)} << 32 | entry.position;
         if (own < time) best = entry;
         time = smaller(time, own);
@@ -329,7 +322,7 @@ struct DrawKernel {
     constexpr int most_rounds = 100;  // each rules out most of the mass that is left
     const int strands = row.strands.count();
     float* const left = shared.masses.left;
-    const Real least = least_allowed(row, greatest);
+    const Real least = row.least_allowed(greatest);
     if (row.top_k == 0 && thread_index() < strands)
       left[thread_index()] *= row.strands.weight_of(shared.greatest[thread_index()], greatest);
     double nucleus = 0;
@@ -341,7 +334,7 @@ struct DrawKernel {
       if (round == 1) nucleus = row.top_p * total_of(left, strands);
       if (const int t = warp_index(); t < tries) {
         const auto uniform = [&](int stage) {
-          return static_cast<double>(mixed(row.seed + (round * tries + t) * 2 + stage) >> 11) * 0x1p-53;
+          return static_cast<double>(row.bits_for((round * tries + t) * 2 + stage) >> 11) * 0x1p-53;
         };
         Place drawn = end;
         if (round > 0) {

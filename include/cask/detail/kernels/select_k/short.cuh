@@ -54,20 +54,7 @@ struct ShortRanksKernel {
   Batches batches;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    batches.each([&](Index first_segment, Index begin, int length) CASK_INLINE {
-      for (unsigned left = ballot(length > 0); left != 0;) {
-        // As many of the next segments as get enough lanes.
-        const int next = first_lane(left);
-        int shift = 0;
-        while (ballot(length > n << shift) >> next << (warp_size - (warp_size >> shift)) != 0) ++shift;
-        const int owner = next + (lane_index() >> shift), end = next + (warp_size >> shift);
-        const int own_length = detail::shuffle_from(length, owner % warp_size);
-        answer({detail::shuffle_from(begin, owner % warp_size), owner < warp_size ? own_length : 0,
-                first_segment + owner, 0},
-               shift, shared);
-        left = end >= warp_size ? 0 : left >> end << end;
-      }
-    });
+    batches.template in_groups<n>([&](const Piece& piece, int shift) CASK_INLINE { answer(piece, shift, shared); });
   }
 
  private:

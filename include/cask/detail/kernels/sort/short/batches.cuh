@@ -21,8 +21,9 @@ struct SegmentBatches {
   }
 
   /// Calls `visit(first_segment, begin, length)`, where a lane without a segment of up to `longest` has the length 0.
-  template <class Visit>
-  CASK_DEVICE void each(Visit visit) const {
+  /// One with an empty segment first calls `if_empty(segment)`.
+  template <class Visit, class IfEmpty = None>
+  CASK_DEVICE void each(Visit visit, [[maybe_unused]] IfEmpty if_empty = {}) const {
     const Index segments = detail::shuffle_from(read_count(count), 0), step = Index{gridDim.x} * warps * batch;
     for (Index first = (Index{blockIdx.x} * warps + warp_index()) * batch; first < segments; first += step) {
       Piece own{0, 0, first + lane_index(), 0};
@@ -30,10 +31,34 @@ struct SegmentBatches {
         const Span span = clipped(spans(own.segment), read_count(array));
         own.begin = span.begin;
         own.length = span.end - span.begin;
+        if constexpr (!is_none<IfEmpty>) {
+          if (own.length == 0) if_empty(own.segment);
+        }
       }
       if (ballot(own.length > longest) != 0) long_segments.add(own, longest);
       visit(first, own.begin, own.length > longest ? 0 : static_cast<int>(own.length));
     }
+  }
+
+  /// The whole warp calls `visit(piece, shift)`, where each 2^shift lanes have a piece of up to `Items` for each of
+  /// them. Those without one have the length 0.
+  template <int Items, class Visit, class IfEmpty = None>
+  CASK_DEVICE void in_groups(Visit visit, IfEmpty if_empty = {}) const {
+    const auto take_batch = [&](Index first_segment, Index begin, int length) CASK_INLINE {
+      for (unsigned left = ballot(length > 0); left != 0;) {
+        // As many of the next segments as get enough lanes.
+        const int next = first_lane(left);
+        int shift = 0;
+        while (ballot(length > Items << shift) >> next << (warp_size - (warp_size >> shift)) != 0) ++shift;
+        const int owner = next + (lane_index() >> shift), end = next + (warp_size >> shift);
+        const int own_length = detail::shuffle_from(length, owner % warp_size);
+        visit(Piece{detail::shuffle_from(begin, owner % warp_size), owner < warp_size ? own_length : 0,
+                    first_segment + owner, 0},
+              shift);
+        left = end >= warp_size ? 0 : left >> end << end;
+      }
+    };
+    each(take_batch, if_empty);
   }
 };
 
