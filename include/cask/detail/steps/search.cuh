@@ -51,8 +51,9 @@ void search_needles(Steps& steps, Search search) {
                             SearchTuning::most_keys_for_a_needle;
     if (steps.measuring())
       search.size.capacity = smaller(search.size.capacity, most_keys);  // a smaller table may get a tree
-    if (needles > steps.thresholds().halving_needles && search.size.capacity <= most_keys)
-      return detail::search_tree(steps, search);
+    const bool is_short = search.size.capacity <= SearchTuning::short_table_bytes / Index{sizeof(typename Search::Key)};
+    const Index few = steps.thresholds().halving_needles * (is_short ? SearchTuning::short_table_needles : 1);
+    if (needles > few && search.size.capacity <= most_keys) return detail::search_tree(steps, search);
   }
   detail::for_each(steps, search.count, search);
 }

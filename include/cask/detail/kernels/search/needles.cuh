@@ -156,11 +156,14 @@ struct TreeSearchKernel {
     const Span share = shifts.share(divide_up<Index>(count, tile_items));
     if (share.begin >= share.end) return;
 
-    // A small top has a copy for each bank, so that lanes never meet.
-    const int copy_bits = shape.levels > 0 ? 0 : smaller(index.most_depth - shape.depth, sizeof(Probe) == 4 ? 5 : 4);
+    const Span own{share.begin * tile_items, smaller(share.end * tile_items, count)};
+
+    // A small top has up to a copy for each bank, so that lanes never meet. Filling a place costs about what one needle
+    // gains by that.
+    const int most_bits = smaller(index.most_depth, log2_of(static_cast<Word>(own.end - own.begin)));
+    const int copy_bits = shape.levels > 0 ? 0 : clamped(most_bits - shape.depth, 0, sizeof(Probe) == 4 ? 5 : 4);
     load_top(shape, copy_bits, shared);
 
-    const Span own{share.begin * tile_items, smaller(share.end * tile_items, count)};
     if (shape.levels == 0) {
       using Batch = Chunk<2, width>;  // twice as many, since here the wait is for the needles
       serve<Batch>({own.begin + warp_index() * Batch::items, own.end}, warps * Batch::items, shape,
