@@ -1,5 +1,6 @@
 // A comparison that is no order, or an input that changes under a call, may give nonsense. But the call ends, stays
 // within its outputs, and leaves the stream's scratch fit for the next.
+#include <cask/group.cuh>
 #include <cask/reduce.cuh>
 #include <cask/scan.cuh>
 #include <cask/segment.cuh>
@@ -117,6 +118,19 @@ TEST(Mistakes, CountingSortOfChangingKeysStaysWithinItsOutputs) {
   ASSERT_OK(cask::CountingSort(Restless{reads.get(), 0, 7, n}, indices.get(), offsets.get(), n, 8));
   EXPECT_TRUE(indices.is_intact());
   EXPECT_EQ(offsets.at(8), n);
+}
+
+// The ids are counted as one output's and placed as none, so its list of rows holds whatever the scratch did.
+TEST(Mistakes, AScatterOfRowsByChangingIdsReadsOnlyItsRows) {
+  constexpr int n = 512, width = 3;
+  const DeviceArray<int> reads{0}, rows(std::vector<int>(n * width, 1));
+  const Guarded<int> out(width);
+  const DeviceArray<char> workspace(std::vector<char>(1 << 24, 0x5c));
+  ASSERT_OK(cask::ScatterMax(cask::Matrix(static_cast<const int*>(rows.get()), width),
+                             Restless{reads.get(), 0, -1, 16 * n}, out.get(), n, 1,
+                             cask::Options().workspace(workspace.get(), 1 << 24)));
+  must(cudaDeviceSynchronize());
+  EXPECT_TRUE(out.is_intact());
 }
 
 /// Writes other numbers below `limit` to the first `n` places, again and again.

@@ -33,7 +33,7 @@ void count_and_place(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent
   }
 }
 
-template <class Keys, class OutIndices, class OutOffsets>
+template <bool IntoScratch, class Keys, class OutIndices, class OutOffsets>
 void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent& n, OutIndices out_indices,
                     OutOffsets out_offsets) {
   using Position = unsigned_t<sizeof(output_t<OutIndices, Index>)>;
@@ -42,6 +42,8 @@ void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent&
   const auto order = radix_order<unsigned>(ordering_of(ascending.bits(0, 64 - __builtin_clzll(bucket_of.buckets))));
   if constexpr (is_discard<OutIndices>) {
     detail::sort_arrays(steps, order, detail::arrays_to_sort(buckets, sorted), n);
+  } else if constexpr (IntoScratch) {
+    detail::sort_arrays(steps, order, detail::arrays_to_sort(buckets, sorted, OwnIndices{}, out_indices), n);
   } else {
     auto* const positions = steps.take<Position>(n.capacity);
     detail::sort_arrays(steps, order, detail::arrays_to_sort(buckets, sorted, OwnIndices{}, positions), n);
@@ -51,12 +53,13 @@ void sort_by_bucket(Steps& steps, const BucketOf<Keys>& bucket_of, const Extent&
     detail::find_bucket_starts<const unsigned*>(steps, sorted, n, bucket_of.buckets, out_offsets);
 }
 
-template <class Keys, class OutIndices, class OutOffsets>
+/// `IntoScratch` allows any indices after those of the last bucket, which saves a copy.
+template <bool IntoScratch = false, class Keys, class OutIndices, class OutOffsets>
 void counting_sort(Steps& steps, const Keys& keys, OutIndices out_indices, OutOffsets out_offsets, const Extent& n,
                    Index buckets) {
   const BucketOf<Keys> bucket_of{keys, buckets};
   const auto by_sorting = [&](const Extent& count) {
-    detail::sort_by_bucket(steps, bucket_of, frozen(steps, count), out_indices, out_offsets);
+    detail::sort_by_bucket<IntoScratch>(steps, bucket_of, frozen(steps, count), out_indices, out_offsets);
   };
   const auto by_counting = [&](const Extent& count) {
     detail::count_and_place(steps, bucket_of, count, out_indices, out_offsets);

@@ -5,8 +5,7 @@
 #include <cask/detail/kernels/scatter/kernel.cuh>
 #include <cask/detail/kernels/scatter/lists.cuh>
 #include <cask/detail/kernels/scatter/permute.cuh>
-#include <cask/detail/steps/bucket_starts.cuh>
-#include <cask/detail/steps/sort.cuh>
+#include <cask/detail/steps/counting_sort.cuh>
 #include <cask/detail/steps/tree.cuh>
 
 namespace cask::detail {
@@ -220,32 +219,14 @@ bool permute_in_buckets(Steps& steps, const Position* in, const Position* positi
   return true;
 }
 
-/// Ids out of range become `outputs`, which sorts last.
-template <class Ids>
-struct SortableId {
-  Ids ids;
-  Index outputs;
-
-  CASK_DEVICE Index operator()(Index i) const {
-    const auto id = detail::convert<Index>(detail::read(ids, i));
-    return id >= 0 && id < outputs ? id : outputs;
-  }
-};
-
 /// The rows of each output are folded in their order in the input.
 template <class In, class Ids, class Fold>
-void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, const Extent& count, Index outputs) {
-  const Extent n = frozen(steps, count);
-  auto* const sorted = steps.take<unsigned>(n.capacity);
+void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, const Extent& n, Index outputs) {
   auto* const positions = steps.take<std::uint64_t>(n.capacity);
   auto* const offsets = steps.take<Index>(outputs + 1);
-  const Generated<unsigned, SortableId<Ids>> keys{{}, {ids, outputs}};
-  detail::sort_arrays(steps, radix_order<unsigned>({false, false, false, 0, 64 - __builtin_clzll(outputs)}),
-                      detail::arrays_to_sort(keys, sorted, OwnIndices{}, positions), n);
-  detail::find_bucket_starts<const unsigned*>(steps, sorted, n, outputs, offsets);
-  const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{
-      {{offsets}, Extent{outputs}}, count.capacity, count.capacity};
-  detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions}, fold, input);
+  detail::counting_sort<true>(steps, ids, positions, offsets, n, outputs);
+  const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{{{offsets}, Extent{outputs}}, n.capacity, n.capacity};
+  detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions, static_cast<Word>(n.capacity - 1)}, fold, input);
 }
 
 }  // namespace CASK_BUILD
