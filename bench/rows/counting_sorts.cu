@@ -35,6 +35,7 @@ void add_rows(Grid& grid) {
   sweep.parameters(around<int>({1024, 1 << 20})).at({small, large});  // one pass, two, and then a sort
   sweep.parameters({8, 32'768, 1'000'000}).at({small, large});
   sweep.parameters({32'768}).at({huge});
+  sweep.parameters({32'768}).at(around({64 * kibi}));  // a sort, and then two passes
   sweep.parameters({64, 32'768}).fills({Fill::zipf}).at({medium});
 }
 

@@ -51,14 +51,16 @@ Sweep commutative_reduce(Grid& grid) {
 }
 
 void add_rows(Grid& grid) {
-  grid.add({Family::distinct,
-            "Distinct u32",
-            {keys<u32>(), given_indices},
-            {output<u32>(Extent::kept), output<int>(), output<int>(Extent::kept)}},
-           BENCH_CASK(cask::Distinct(p.in<u32>(), p.out<u32>(), p.out<int>(1), p.out<int>(2), p.count_out, n, options)),
-           BENCH_CUB(sort_encode_and_scatter(temp, bytes, p, n)))
-      .fills({Fill::uniform, Fill::zipf, Fill::copies})
-      .at({kibi, small, medium, 16 * mebi, 32 * mebi});
+  const Sweep distinct = grid.add({Family::distinct,
+                                   "Distinct u32",
+                                   {keys<u32>(), given_indices},
+                                   {output<u32>(Extent::kept), output<int>(), output<int>(Extent::kept)}},
+                                  BENCH_CASK(cask::Distinct(p.in<u32>(), p.out<u32>(), p.out<int>(1), p.out<int>(2),
+                                                            p.count_out, n, options)),
+                                  BENCH_CUB(sort_encode_and_scatter(temp, bytes, p, n)))
+                             .fills({Fill::uniform, Fill::zipf, Fill::copies});
+  distinct.at({kibi, small, medium, 16 * mebi, 32 * mebi});
+  distinct.at(around({512 * kibi, 4 * mebi}));  // the inverse goes through buckets, and then a table is tried
 
   commutative_reduce<u8, UsersMax>(grid).at(usual_sizes());
   commutative_reduce<Struct<16>, UsersSum>(grid).at(usual_sizes());

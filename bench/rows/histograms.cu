@@ -69,6 +69,7 @@ void add_rows(Grid& grid) {
   words.parameters({200}).fills({Fill::equal}).at({64 * mebi});
   // A copy of the bins for each lane, then fewer copies, then one, and then none in shared memory.
   words.parameters(around<int>({256, 4096, 57344})).at({large});
+  words.parameters(around<int>({4096})).at({small});  // the kernel clears the counts, and then a launch does
   const Sweep many = words.parameters({100'000, 1'000'000, 16 * mebi});
   many.fills({Fill::uniform, Fill::zipf}).at({medium, huge});
   many.fills({Fill::hot_key, Fill::rising}).at({large, huge});

@@ -56,7 +56,7 @@ void add_axis(Grid& grid) {
       BENCH_CASK(cask::SegmentInclusiveSum(cask::Matrix(p.in<T>(), Width), p.out<T>(), cask::Rows(p.longest),
                                            p.segments, options)));
   for (const Sweep& sweep : {sums<T, Width, Form::rows>(grid), scans})
-    sweep.shapes(rows_of({4, 1000, 32 * kibi})).at({32 * mebi / Width});
+    sweep.shapes(rows_of({4, Width % 4 == 0 ? 5 : 16, 17, 1000, 32 * kibi})).at({32 * mebi / Width});
 }
 
 void add_features(Grid& grid) {

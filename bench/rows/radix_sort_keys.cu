@@ -15,7 +15,9 @@ void add_rows(Grid& grid) {
   words.with(&Row::workspace).at({small, large});
   words.with(&Row::in_place).parameters({0, 18}).at({700'000, 16 * mebi});
 
-  sort_keys<u8>(grid).at({small, 700'000, large, huge});
+  const Sweep bytes = sort_keys<u8>(grid);
+  bytes.at({small, 700'000, large, huge});
+  bytes.at(around({12'000'000}));  // counting passes, and then radix passes
 }
 
 const Registration registration(add_rows);

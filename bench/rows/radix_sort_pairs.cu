@@ -14,6 +14,10 @@ void add_rows(Grid& grid) {
   words.headline_at({8 * kibi, mebi});
   // One block, then the sample sort in its four sizes, and then buckets.
   words.at(around({512, 16 * kibi, 256 * kibi, 400'000, mebi}));
+  words.at(around({4'500'000}));       // one level of buckets, and then two
+  words.at({36'000'000, 39'000'000});  // from 8,192 buckets, a block first tries fewer bits
+  // A sample sort, counting passes, and then radix passes.
+  words.parameters({18}).at(around({256 * kibi, 24'000'000}));
   add_hard_keys(words);
   words.parameters({8, 18}).at({small, 700'000, 16 * mebi});
   words.with(&Row::in_place).parameters({0, 18}).at({700'000, 16 * mebi});

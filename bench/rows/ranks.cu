@@ -132,11 +132,12 @@ void add_samples(Grid& grid) {
                   {output<int>(Extent::segments)},
                   {"top-k {}", 1, 10'000},
                   Form::rows};
-  grid.add(call, BENCH_CASK(sample(p, options)), with_both_sorters<SortToSample>())
-      .shapes({all(128 * kibi)})
-      .parameters({0, 50})
-      .fills({Fill::normal, Fill::masked})
-      .at({128 * kibi, 4 * mebi, 32 * mebi});
+  const Sweep draws =
+      grid.add(call, BENCH_CASK(sample(p, options)), with_both_sorters<SortToSample>()).parameters({0, 50});
+  draws.shapes({all(128 * kibi)}).fills({Fill::normal, Fill::masked}).at({128 * kibi, 4 * mebi, 32 * mebi});
+  draws.shapes(rows_of({6, 100})).at({small, large});
+  draws.shapes(rows_of(around<int>({512, 16 * kibi}))).at({2 * mebi});    // some lanes, a block, and then many
+  draws.shapes({all(32 * kibi)}).at({128 * 32 * kibi, 129 * 32 * kibi});  // many blocks for a row, and then one
 }
 #else
 void add_samples(Grid&) {}
@@ -155,7 +156,7 @@ void add_rows(Grid& grid) {
            BENCH_CASK(cask::SegmentKth(p.in<float>(), p.out<float>(), p.out<int>(1), n, cask::Rows(p.longest),
                                        p.segments, p.longest / 2, options)),
            by_sorting<Form::rows, PickMedian>())
-      .shapes(rows_of({9, 256, 257, 4096, 128 * kibi, 4 * mebi}))
+      .shapes(rows_of({9, 256, 512, 513, 4096, 128 * kibi, 4 * mebi}))
       .at({32 * mebi});
 
   grid.add(quantiles_call("Quantiles f32", Form::whole),

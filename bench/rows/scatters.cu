@@ -88,6 +88,10 @@ void add_rows(Grid& grid) {
   const Sweep floats = sums<float>(grid);
   floats.parameters({256, 2 * mebi, 16 * mebi}).at({32 * mebi});
   floats.parameters({256, 50'000, mebi}).at({64 * kibi, medium});
+  const Sweep uniform = floats.fills({Fill::uniform});
+  uniform.parameters(around<int>({104'857})).at({64 * kibi});    // words for all planes, and then lists
+  uniform.parameters({mebi}).at(around({3 * mebi, 10 * mebi}));  // lists, a few planes, and then all
+  uniform.parameters({50'000}).at(around({4 * mebi}));           // a cache, and then buckets
   sums<double>(grid).parameters({256, 2 * mebi}).at({32 * mebi});
   sums<int>(grid).parameters({256, 2 * mebi}).at({small, 32 * mebi});
 
@@ -96,7 +100,7 @@ void add_rows(Grid& grid) {
                                        options)),
            atomics<float, 64, Add>())
       .fills({Fill::uniform, Fill::zipf})
-      .parameters({256, 32 * kibi})
+      .parameters({256, 1024, 1025, 32 * kibi})
       .at({16 * kibi, 512 * kibi});
   grid.add(scatter<int>("ScatterMin"),
            BENCH_CASK(cask::ScatterMin(p.in<int>(1), p.in<int>(), p.out<int>(), n, p.parameter, options)),

@@ -128,6 +128,7 @@ void add_rows(Grid& grid) {
   floats.shapes(all_shapes()).at({medium, 64 * mebi});
   floats.shapes({all(131072), power_law}).headline_at({64 * mebi});
   floats.shapes({all(100)}).at({30'000});
+  floats.shapes(rows_of(around<int>({48, 512, 2048}))).at({large});  // a lane, eight, a warp, and then a block
   floats.shapes(few_shapes()).at({small, medium, large, 64 * mebi});
   floats.shapes({between(500, 1500)}).with(&Row::workspace).at({medium});
   ranges.shapes(few_shapes()).at({medium, large, 64 * mebi});

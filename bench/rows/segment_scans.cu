@@ -85,6 +85,7 @@ void add_rows(Grid& grid) {
   floats.shapes({all(1024)}).headline_at({64 * mebi});
   floats.shapes(few_shapes()).at({small, large});
   ranges.shapes(few_shapes()).at({large});
+  ranges.shapes(rows_of(around<int>({64}))).at({large});  // a lane, and then eight
   ranges.shapes({between(0, 256), all(1024)}).at({medium, 64 * mebi});
   ranges.shapes({between(0, 256)}).with(&Row::shuffled).at({large});
   inclusive<float, Form::rows>(grid).shapes(rows_of({1, 3, 16, 127, 1000, 50257})).at({medium, 64 * mebi});

@@ -9,6 +9,7 @@ void add_rows(Grid& grid) {
   logits.parameters({50, 2048}).at({vocabulary, 32 * vocabulary, 256 * vocabulary});
   logits.parameters({50}).headline_at({32 * vocabulary});
   logits.parameters(around<int>({1024})).at({32 * vocabulary});
+  logits.parameters({2048}).at({64 * vocabulary, 65 * vocabulary});  // many blocks for a row, and then one
   logits.parameters({50}).fills({Fill::masked, Fill::rising}).at({32 * vocabulary});
   rows.shapes(around_sort_thresholds()).parameters({8}).at({4 * mebi});
   rows.shapes({all(64)}).parameters({2}).at({small, 4 * mebi});

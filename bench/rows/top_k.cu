@@ -84,10 +84,13 @@ void add_rows(Grid& grid) {
                BENCH_CUB_ONCE(sort_everything(temp, bytes, p, n))));
   floats.parameters({50, 1024}).at({128 * kibi, mebi, 16 * mebi, 256 * mebi});
   floats.parameters({50}).headline_at({16 * mebi});
-  floats.parameters({50}).at(around({2 * kibi}));
+  floats.parameters({50}).at(around({512}));  // a sort, and then a selection
+  floats.parameters({100}).at(around({2 * kibi}));
+  floats.parameters({1000}).at(around({256 * kibi}));
   // Each block keeps all k, then only its share of them, then a search collects them, and then they are selected.
-  floats.parameters(around<int>({64, 1024, 4096})).at({small, large});
-  floats.parameters({1, 2048, 20'000}).at({small, medium, huge});
+  floats.parameters(around<int>({64, 1024, 2048, 4096})).at({small, large});
+  floats.parameters({1, 20'000}).at({small, medium, huge});
+  floats.parameters({2048}).at({medium, huge});
   floats.parameters({100}).fills({Fill::rising, Fill::periodic, Fill::equal, Fill::masked}).at({medium, 16 * mebi});
 }
 
