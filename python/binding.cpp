@@ -97,8 +97,8 @@ Entry entry_named(std::string_view call) {
 }
 
 Binding::Binding(const char* function_name, const char* call, const nb::tuple& argument_names, const char* rows,
-                 const nb::tuple& wanted)
-    : function(function_name) {
+                 const nb::tuple& wanted, bool any_order)
+    : function(function_name), is_unsorted(any_order) {
   if (*call != '\0') whole = entry_for(call, argument_names.size(), wanted);
   for (const nb::handle name : argument_names) names.emplace_back(nb::str(name).c_str());
   if (*rows != '\0') by_rows = entry_for(rows, names.size() + 1, wanted);  // the axis stands for its segments

@@ -27,7 +27,7 @@ Entry entry_named(std::string_view call);
 struct Binding {
   /// Raises ValueError unless the arguments fit the schemas. module.cpp says what they mean.
   Binding(const char* function_name, const char* call, const nb::tuple& argument_names, const char* rows,
-          const nb::tuple& wanted);
+          const nb::tuple& wanted, bool any_order);
 
   /// The role of each argument, and for each output its length, what it holds, and the argument it is made from.
   [[nodiscard]] nb::tuple describe() const;
@@ -36,6 +36,7 @@ struct Binding {
   std::vector<std::string> names;
   Entry whole;
   std::optional<Entry> by_rows;
+  bool is_unsorted;
 };
 
 }  // namespace cask::python

@@ -109,8 +109,10 @@ detail::AnyValue Call::value_of(const Parameter& parameter, const char* argument
     case Role::integer: return shapes_.integer = integer(parameter, argument, given);
     case Role::bound: return number(argument, given);
     case Role::setting: return setting(argument, given);
-    default: return nb::bool_(given) ? descending : ascending;  // an order, since no call here has a functor
+    default: break;
   }
+  const Order order = nb::bool_(given) ? descending : ascending;  // since no call here has a functor
+  return binding_.is_unsorted ? order.unsorted() : order;
 }
 
 void Call::refuse(PyObject* exception, const char* argument, const std::string& problem) const {

@@ -19,13 +19,14 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // The signatures are spelled out, since the stub is generated from them and needs the type variable.
   module.attr("Result") = nb::type_var("Result");
   nb::class_<Binding>(module, "Binding", "Ties a Python function to a call's schema, and so to its kernels.")
-      .def(nb::init<const char*, const char*, const nb::tuple&, const char*, const nb::tuple&>(), nb::arg("function"),
-           nb::arg("call"), nb::arg("names"), nb::kw_only(), nb::arg("rows") = "", nb::arg("wanted") = nb::tuple(),
+      .def(nb::init<const char*, const char*, const nb::tuple&, const char*, const nb::tuple&, bool>(),
+           nb::arg("function"), nb::arg("call"), nb::arg("names"), nb::kw_only(), nb::arg("rows") = "",
+           nb::arg("wanted") = nb::tuple(), nb::arg("any_order") = false,
            nb::sig("def __init__(self, function: str, call: str, names: tuple[str, ...], *, rows: str = '', "
-                   "wanted: tuple[bool, ...] = ()) -> None"),
+                   "wanted: tuple[bool, ...] = (), any_order: bool = False) -> None"),
            "`names` are the function's own for the schema's parameters, without the outputs and n.\n\n"
            "`rows` is the call that serves an axis; `call` is empty if there is no other. `wanted` tells for "
-           "each output whether to make it.")
+           "each output whether to make it. `any_order` is for a top-k.")
       .def(
           "run",
           [](const Binding& binding, const nb::tuple& arguments, nb::handle out, nb::handle axis, nb::handle dtype,

@@ -7,11 +7,11 @@ Result = TypeVar("Result")
 class Binding:
     """Ties a Python function to a call's schema, and so to its kernels."""
 
-    def __init__(self, function: str, call: str, names: tuple[str, ...], *, rows: str = '', wanted: tuple[bool, ...] = ()) -> None:
+    def __init__(self, function: str, call: str, names: tuple[str, ...], *, rows: str = '', wanted: tuple[bool, ...] = (), any_order: bool = False) -> None:
         """
         `names` are the function's own for the schema's parameters, without the outputs and n.
 
-        `rows` is the call that serves an axis; `call` is empty if there is no other. `wanted` tells for each output whether to make it.
+        `rows` is the call that serves an axis; `call` is empty if there is no other. `wanted` tells for each output whether to make it. `any_order` is for a top-k.
         """
 
     def run(self, arguments: tuple[object, ...], out: object, axis: int | None, dtype: object, wait: bool, gather: object, weights: object, invariant: bool) -> Any:

@@ -38,10 +38,11 @@ class Operator:
         *,
         rows: str = "",
         wanted: tuple[bool, ...] = (),
+        any_order: bool = False,
         variant: str = "",
     ) -> None:
         self.function, self.name, self.names, self.has_axis = function, function + variant, names, bool(rows)
-        self.binding = Binding(function, call, names, rows=rows, wanted=wanted)
+        self.binding = Binding(function, call, names, rows=rows, wanted=wanted, any_order=any_order)
         self.roles, self.outputs, self.takes_matrix, self.counts = self.binding.describe()
         self.autocasts = function in ("sum", "cumsum", "cumprod")  # as PyTorch's do
         OPERATORS[self.name] = self

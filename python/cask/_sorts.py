@@ -23,6 +23,10 @@ _SEGMENT_ARGSORT = Operator("segment_argsort", "SegmentArgSort", ("x", "offsets"
 _SEGMENT_SORT_PAIRS = Operator("segment_sort_pairs", "SegmentSortPairs", ("keys", "values", "offsets", "descending"))
 _TOPK = Operator("topk", "TopK", ("x", "k", "largest"), rows="SegmentTopK")
 _SEGMENT_TOPK = Operator("segment_topk", "SegmentTopK", ("x", "offsets", "k", "largest"))
+_UNSORTED_TOPK = Operator("topk", "TopK", _TOPK.names, rows="SegmentTopK", any_order=True, variant="_unsorted")
+_UNSORTED_SEGMENT_TOPK = Operator(
+    "segment_topk", "SegmentTopK", _SEGMENT_TOPK.names, any_order=True, variant="_unsorted"
+)
 
 
 def sort(
@@ -102,24 +106,32 @@ def topk(
     *,
     dim: int | None = None,
     largest: bool = True,
+    sorted: bool = True,
     out: Pair[Array] | None = None,
 ) -> Picked:
-    """Return the `k` largest items of each row, in order, and their indices.
+    """Return the `k` largest items of each row, and their indices.
 
+    Unless `sorted`, their order is any, and need not repeat.
     Slots past a row's length get the index -1. Their values are 0, or in `out` left alone.
 
     >>> cask.topk(gpu([1, 5, 3]), 2).indices.tolist()
     [1, 2]
     """
-    return Picked(*along(_TOPK, (x, k, largest), either(axis, dim, -1), out))
+    return Picked(*along(_TOPK if sorted else _UNSORTED_TOPK, (x, k, largest), either(axis, dim, -1), out))
 
 
 def segment_topk(
-    x: Array, offsets: Segments[Array], k: int, *, largest: bool = True, out: Pair[Array] | None = None
+    x: Array,
+    offsets: Segments[Array],
+    k: int,
+    *,
+    largest: bool = True,
+    sorted: bool = True,
+    out: Pair[Array] | None = None,
 ) -> Picked:
     """Return `topk` of each segment, as one row for each.
 
     >>> cask.segment_topk(gpu([1, 5, 3]), gpu([0, 2, 3]), 2).indices.tolist()
     [[1, 0], [0, -1]]
     """
-    return Picked(*_SEGMENT_TOPK((x, offsets, k, largest), out))
+    return Picked(*(_SEGMENT_TOPK if sorted else _UNSORTED_SEGMENT_TOPK)((x, offsets, k, largest), out))

@@ -112,6 +112,23 @@ def test_segments(library, dtype, as_ranges):
     same(library, cask.segment_topk(on_gpu, by, 2, largest=False)[1], firsts)
 
 
+def test_an_unsorted_topk_has_the_same_items(library):
+    x, k = numbers("float32", 20000), 1500
+    on_gpu, by = library.put(x), library.put(np.array([0, 7, 20000]))
+    for call, arguments in (
+        (cask.topk, (on_gpu,)),
+        (cask.topk, (on_gpu.reshape(2, -1),)),
+        (cask.segment_topk, (on_gpu, by)),
+    ):
+        expected, found = (
+            [library.get(part) for part in call(*arguments, k, sorted=is_sorted)] for is_sorted in (True, False)
+        )
+        for theirs, ours in zip(expected, found, strict=True):
+            np.testing.assert_array_equal(np.sort(ours), np.sort(theirs))
+    values, indices = (library.get(part) for part in cask.topk(on_gpu, k, sorted=False))
+    np.testing.assert_array_equal(values, x[indices])
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "uint64"])
 def test_bins(library, dtype):
     x = np.random.default_rng(1).integers(0, 120, 3001).astype(dtype)

@@ -45,6 +45,7 @@ DIFFERENTIABLE = {
     "topk": lambda x, w, i: (
         cask.topk(x, 4).values,
         cask.topk(x, 2, None).values,
+        cask.sort(cask.topk(x, 3, sorted=False).values),
         cask.segment_topk(w, (i([0, 1]), i([4, 3])), 3).values,
     ),
     "kth": lambda x, w, i: (cask.kth(x, 1, 0).values, cask.segment_kth(w, i(OFFSETS), 1).values),
