@@ -66,6 +66,16 @@ def in_turns(works: list[Work]) -> list[float]:
     return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
 
 
+def replayed(work: Work, calls: int = 1) -> Work:
+    work()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(calls):
+            work()
+    replay: Work = graph.replay
+    return replay
+
+
 def measure(case: Case) -> dict[str, object]:
     ours, pytorchs, cupys = CALLS[case.call]
     x = torch.randn(case.rows, case.length, device="cuda").squeeze(0)

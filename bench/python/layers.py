@@ -1,11 +1,15 @@
-"""Time cask's grouping beside PyTorch's in both its modes, and any axis under graph replay. It prints microseconds."""
+"""Time cask's grouping beside PyTorch's in both its modes, and any axis under graph replay. It prints microseconds.
 
+Usage: layers.py [grouping] [graphs] [axes]
+"""
+
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import geometric_mean
 
 import torch
-from compare import Work, in_turns
+from compare import Work, in_turns, replayed
 from torch import Tensor
 
 import cask
@@ -79,15 +83,6 @@ def graph_layers(nodes: int = 2**16) -> None:
         show(f"{name} over edges, forward and backward", partial(both_ways, ours), partial(both_ways, theirs))
 
 
-def replayed(work: Work) -> Work:
-    work()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        work()
-    replay: Work = graph.replay
-    return replay
-
-
 def axes() -> Iterator[float]:
     calls = {
         "sum": "sum",
@@ -109,8 +104,12 @@ def axes() -> Iterator[float]:
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    grouping(False)
-    grouping(True)
-    graph_layers()
-    ratios = list(axes())
-    print(f"PyTorch's time over cask's: least {min(ratios):.2f}, geometric mean {geometric_mean(ratios):.2f}")
+    parts = sys.argv[1:] or ["grouping", "graphs", "axes"]
+    if "grouping" in parts:
+        grouping(False)
+        grouping(True)
+    if "graphs" in parts:
+        graph_layers()
+    if "axes" in parts:
+        ratios = list(axes())
+        print(f"PyTorch's time over cask's: least {min(ratios):.2f}, geometric mean {geometric_mean(ratios):.2f}")
