@@ -188,6 +188,25 @@ TEST_P(Contract, ReportsTheFailureOfEachCudaCallAndLeaksNothing) {
   expect_each_failure_reported(make({seed(), 8300, 2, false, true}), stream);
 }
 
+// A workspace shows what a call takes from scratch that it has not written, and the pool what it leaves for the next.
+TEST_P(Contract, StaysWithinItsOutputsWhileItsCountsAndInputsChange) {
+  for (std::uint64_t round = 0; round < setting("CASK_CHANGING_ROUNDS", 2); ++round) {
+    Case from = Case::random(seed() + round, setting("CASK_CHANGING_ITEMS", 2 * medium));
+    if (round < 2) from.n = round == 0 ? 1500 : medium / 3;
+    from.device_count = from.roomy = true;
+    from.in_place = false;
+    const Job job = make(from);
+    std::size_t bytes = 0;
+    ASSERT_OK(job.run(cask::Options().measure(&bytes)));
+    const DeviceArray<unsigned char> workspace(std::vector<unsigned char>(bytes, 0x5c));
+    EXPECT_TRUE(job.stays_within_its_outputs(stream.options().workspace(workspace.get(), bytes)));
+    if (round == 0) continue;
+    EXPECT_TRUE(job.stays_within_its_outputs(stream));
+    job.reset();
+    expect_right(job, stream);
+  }
+}
+
 TEST_P(Contract, RunsOnASecondSmallerDeviceAndAfterItsContextIsLost) {
   expect_right(make({seed(), 100}), stream);
   for (const int shared_kibibytes : {64, 99}) {

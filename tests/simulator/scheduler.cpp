@@ -53,6 +53,7 @@ struct Block {
 
 Block* current_block = nullptr;
 Thread* current_thread = nullptr;
+std::function<void()> interruption;
 
 std::vector<Fiber*>& spare_fibers() {
   static auto* const fibers = new std::vector<Fiber*>;
@@ -114,6 +115,7 @@ bool run_warp(Block& block, Thread* lanes, int count) {
     in_order(block.schedule->lanes, count, [&](int lane) {
       Thread& thread = lanes[lane];
       if (thread.state != State::ready) return;
+      if (interruption) interruption();
       current_thread = &thread;
       threadIdx = thread.index;
       thread.fiber->resume();
@@ -266,6 +268,8 @@ Schedule& schedule() {
   static Schedule instance;
   return instance;
 }
+
+std::function<void()>& between_threads() { return interruption; }
 
 std::mt19937_64& random_bits() {
   static std::mt19937_64 engine(1);

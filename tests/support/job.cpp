@@ -33,26 +33,65 @@ std::vector<std::string> Job::names() {
 void* Job::add(const Bytes& before, const Bytes& after, std::size_t item_bytes, std::size_t alignment, bool guarded) {
   constexpr std::size_t guard = 512;
   const std::size_t start = (guarded ? guard : 0) + (of.misaligned ? alignment * (1 + 2 * (random() % 4)) : 0);
-  Bytes first(start + std::max({before.size(), after.size(), item_bytes}) + (guarded ? guard : 0), poison_byte);
+  const std::size_t bytes =
+      std::max({before.size(), after.size(), item_bytes}) + (guarded && of.roomy ? of.n * item_bytes : 0);
+  Bytes first(start + bytes + (guarded ? guard : 0), poison_byte);
   std::copy(before.begin(), before.end(), first.data() + start);
   Bytes last = first;
   std::copy(after.begin(), after.end(), last.data() + start);
-  arrays_.push_back({DeviceArray<unsigned char>(first), first, last, start, item_bytes, {}});
+  arrays_.push_back({DeviceArray<unsigned char>(first), first, last, start, item_bytes, bytes, guarded});
   return arrays_.back().memory.get() + start;
 }
 
 cask::Count Job::count(Index n) {
-  if (of.capacity != 0) return cask::DeviceCount(input(std::vector<Index>{n}), of.capacity);
+  if (of.capacity != 0) return count_on_device<Index>(n, of.capacity);
   if (!of.device_count) return n;
   const Index slack[] = {0, 1, 777, 3 * n + 20000};
   const Index capacity = n + slack[random() % 4];
-  if (random() % 2 == 0) return cask::DeviceCount(input(std::vector<int>{static_cast<int>(n)}), capacity);
-  return cask::DeviceCount(input(std::vector<std::uint64_t>{static_cast<std::uint64_t>(n)}), capacity);
+  return random() % 2 == 0 ? count_on_device<int>(n, capacity) : count_on_device<std::uint64_t>(n, capacity);
 }
 
 void Job::reset() const {
   for (const Array& array : arrays_) array.memory.write(array.before);
 }
+
+#if defined(CASK_SIMULATOR)
+testing::AssertionResult Job::stays_within_its_outputs(const cask::Options& options) const {
+  std::minstd_rand bits(of.seed + 1);
+  const auto disturb = [&](const Array& array) {
+    unsigned char* const items = array.memory.get() + array.start;
+    const unsigned char* const given = array.before.data() + array.start;
+    if (array.is_count) {
+      std::uint64_t count = 0;
+      std::memcpy(&count, given, array.item_bytes);
+      if (bits() % 2 == 0) count = bits() % (count + 1) >> bits() % 8;
+      std::memcpy(items, &count, array.item_bytes);
+    } else if (bits() % 256 == 0) {  // the items are turned round, or half of them become one
+      const std::size_t size = array.item_bytes, count = array.bytes / size, turn = bits() % count * size;
+      std::rotate_copy(given, given + turn, given + array.bytes, items);
+      for (std::size_t i = bits() % 2 == 0 ? count : count / 2; i < count; ++i)
+        std::memcpy(items + i * size, given + turn, size);
+    }
+  };
+  simulator::between_threads() = [&] {
+    if (bits() % 16 != 0) return;
+    for (const Array& array : arrays_) {
+      if (!array.is_output) disturb(array);
+    }
+  };
+  const cudaError_t status = run(options);
+  must(cudaDeviceSynchronize());
+  simulator::between_threads() = nullptr;
+  if (status != cudaSuccess) return testing::AssertionFailure() << cask::LastError();
+
+  for (const Array& array : arrays_) {
+    Bytes found = array.memory.read();
+    std::copy_n(array.before.data() + array.start, array.bytes, found.data() + array.start);
+    if (found != array.before) return testing::AssertionFailure() << "a guard is overwritten (" << of.text() << ")";
+  }
+  return testing::AssertionSuccess();
+}
+#endif
 
 void Job::each_array(const std::function<void(unsigned char*, const Bytes&)>& visit) const {
   for (const Array& array : arrays_) {

@@ -21,6 +21,7 @@ struct Case {
   bool misaligned = false, device_count = false, in_place = false;
 
   Index capacity = 0;  // if not 0, the count is on the device, under this
+  bool roomy = false;  // each output has room for n more items, which a call on other inputs might keep
 
   static Case random(std::uint64_t seed, Index most_items);
   [[nodiscard]] std::string text() const;
@@ -44,6 +45,12 @@ class Job {
   /// Every output is right, and no other byte has changed, guards included. The call must have finished.
   [[nodiscard]] testing::AssertionResult is_right() const;
   [[nodiscard]] testing::AssertionResult is_untouched() const;
+
+#if defined(CASK_SIMULATOR)
+  /// Makes the call, and waits for it, while its counts and inputs change all the time. They only take values that they
+  /// might have had. Then no byte outside the outputs may have changed.
+  [[nodiscard]] testing::AssertionResult stays_within_its_outputs(const cask::Options& options) const;
+#endif
 
   /// For a check on the device: gives each array with three tables of its length, end to end. They hold its bytes
   /// before the call, its bytes after it, and which of those bits are specified.
@@ -102,13 +109,22 @@ class Job {
     DeviceArray<unsigned char> memory;
     Bytes before, after;
     std::size_t start, item_bytes;
-    std::vector<Index> unspecified;
+    std::size_t bytes;  // from the start, without the guard
+    bool is_output, is_count = false;
+    std::vector<Index> unspecified{};
   };
 
   template <class T>
   static Bytes bytes_of(const std::vector<T>& items) {
     const auto* first = reinterpret_cast<const unsigned char*>(items.data());
     return Bytes(first, first + items.size() * sizeof(T));
+  }
+
+  template <class T>
+  cask::Count count_on_device(Index n, Index capacity) {
+    const T* const count = input(std::vector<T>{static_cast<T>(n)});
+    arrays_.back().is_count = true;
+    return cask::DeviceCount(count, capacity);
   }
 
   void* add(const Bytes& before, const Bytes& after, std::size_t item_bytes, std::size_t alignment, bool guarded);

@@ -40,6 +40,10 @@ struct Counts {
 };
 
 Schedule& schedule();
+
+/// If set, it is called whenever a kernel's thread is about to run on.
+std::function<void()>& between_threads();
+
 Hardware& hardware();
 Counts& counts();
 void seed(std::uint64_t value);
