@@ -57,6 +57,15 @@ TEST_F(Discarding, InSorts) {
     expect_outputs_independent([&](auto a, auto b, auto) { return cask::CountingSort(in, a, b, n, buckets); });
 }
 
+TEST_F(Discarding, InSelectionsOfSegments) {
+  for (const int length : {20, 200, 1000}) {
+    const cask::Rows rows(length);
+    const int count = n / length;
+    expect_outputs_independent([&](auto a, auto b, auto) { return cask::SegmentTopK(in, a, b, n, rows, count, 5); });
+    expect_outputs_independent([&](auto a, auto b, auto) { return cask::SegmentKth(in, a, b, n, rows, count, 5); });
+  }
+}
+
 TEST_F(Discarding, SkipsTheWork) {
   const auto bytes_for = [&](auto out_keys, auto out_values) {
     std::size_t bytes = 0;

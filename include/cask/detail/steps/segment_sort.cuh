@@ -20,7 +20,7 @@ void sort_short_segments(Steps& steps, const SortJob<Columns>& job, const Spans&
     steps.launch(ShortSortKernel<Columns, Spans, decltype(bare)::value>{job.columns, batches}, batches.blocks());
   };
   if constexpr (!Columns::has_values && !Columns::Order::is_floating) {
-    if (job.columns.order.keeps_all_bits()) return run(std::true_type{});
+    if (job.columns.order.keeps_all_bits() && job.columns.k == 0) return run(std::true_type{});
   }
   run(std::false_type{});
 }

@@ -76,7 +76,7 @@ auto as_output([[maybe_unused]] const Out& out) {
 /// An input that is no array is read from its copy; an output that is none could be anything.
 template <class In, class Out>
 bool may_alias([[maybe_unused]] const Steps& steps, [[maybe_unused]] const In& in, [[maybe_unused]] const Out& out) {
-  if constexpr (!std::is_pointer_v<In> || is_none<Out>) {
+  if constexpr (!std::is_pointer_v<In> || is_none<Out> || is_discard<Out>) {
     return false;
   } else if constexpr (std::is_pointer_v<Out>) {
     return sizeof(*in) == sizeof(*out) &&

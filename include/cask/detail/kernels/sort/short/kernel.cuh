@@ -10,7 +10,7 @@ inline namespace CASK_BUILD {
 
 constexpr int longest_short_segment = short_sort_items * warp_size;
 
-/// `Bare` sorts the codes alone, which is enough if they keep all bits and there are no values.
+/// `Bare` sorts the codes alone, which is enough if they keep all bits, all are wanted, and there are no values.
 template <class Columns, class Spans, bool Bare>
 struct ShortSortKernel {
   using Order = typename Columns::Order;
