@@ -48,6 +48,23 @@ struct TinyPass {
   __device__ void finish(const Monoid::Value& total, cask::detail::Span) const { items[tiles] = total.item; }
 };
 
+#if defined(CASK_SIMULATOR)
+/// Each tile is a run of its own, so that none needs more than the tile before it.
+struct TinyRuns : TinyPass {
+  using Monoid = Segmented<Addition<unsigned>>;
+
+  [[nodiscard]] __device__ Monoid monoid() const { return {}; }
+
+  template <class Link>
+  __device__ void run(const Tuning::Layout& chunk, None&, Link link) const {
+    link(Monoid::Value{static_cast<unsigned>(chunk.origin / warp_size), true});
+  }
+  __device__ void finish(const Monoid::Value& total, cask::detail::Span) const { *last = total.value; }
+
+  unsigned* last;
+};
+#endif
+
 /// Runs a chain of `tiles` on the smallest ring.
 void expect_right_ring(const Stream& stream, Index tiles, bool open) {
   std::mt19937_64 random(tiles);
@@ -162,6 +179,21 @@ TEST(Chain, SurvivesAStalledBlockWithHundredsOfTilesBehindIt) {
       simulator::schedule() = {false, Order::random, Order::forward, Order::forward, 70, stalled_block, stalled_after};
       expect_right_ring(stream, 700, false);
     }
+  }
+  simulator::schedule() = {};
+}
+
+TEST(Chain, HeadsDoNotLetTheRingLapAStalledBlock) {
+  using simulator::Order;
+  constexpr Index tiles = 700;
+  const DeviceArray<unsigned> last(1);
+  for (int stalled_after = 1; stalled_after <= 3; ++stalled_after) {
+    simulator::schedule() = {false, Order::forward, Order::forward, Order::forward, 70, 5, stalled_after};
+    Invocation call("test", {});
+    ASSERT_OK(run_steps(call, [&](Steps& steps) {
+      chain(steps, TinyRuns{{nullptr, tiles}, last.get()}, {tiles * warp_size, false, 9});
+    }));
+    EXPECT_EQ(last.at(0), tiles - 1);
   }
   simulator::schedule() = {};
 }

@@ -42,7 +42,7 @@ CASK_HOST_DEVICE void chain(AnySteps& steps, const Pass& pass, ChainSize size) {
   using Tuning = typename Pass::Tuning;
   const int chunk_items = chunk_items_for<Kernel, Tuning>(size);
   const Index tiles = larger<Index>(divide_up<Index>(size.most_items, Kernel::warps * chunk_items), 1);
-  typename Kernel::States states{nullptr, 0, size.ring_bits, tiles > Index{1} << size.ring_bits};
+  typename Kernel::States states{nullptr, 0, size.ring_bits};
   if (tiles > 1) {
     // Fewer items may come in more tiles, and a measured workspace must serve them too.
     const Index most_tiles = larger<Index>(tiles, ChainTuning::wanted_tiles(size.most_items));

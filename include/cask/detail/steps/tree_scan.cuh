@@ -12,7 +12,7 @@ void sum_up_whole_in_tree(Steps& steps, const In& in, const Out& out, const Exte
   using Kernel = TreeScanKernel<In, Numeric<T, Plus>, Out>;
   const Extent n = frozen(steps, count);
   const Index tiles = divide_up<Index>(n.capacity, Kernel::tile_items);
-  TileStates<T> states{nullptr, 0, 31, false};  // any tile's total may be read by the last, so they form no ring
+  TileStates<T> states{nullptr, 0, 31};  // any tile's total may be read by the last, so they form no ring
   if (tiles > 1) {
     const Buffer state = steps.state(states.bytes_for(tiles, states.ring_bits));
     states.control = static_cast<Control*>(state.pointer);

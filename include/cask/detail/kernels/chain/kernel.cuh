@@ -146,7 +146,9 @@ struct ChainKernel {
       const auto total = Carry::widen(chunks.total);
       auto before = Carry::Monoid::identity();
       if (states.control != nullptr) {
-        before = LookBack<typename Carry::Monoid>::run(carry, states, shared.ticket, is_last, total, shared.look_back);
+        const bool laps = states.is_lapped_by(looping ? shared.tiles : gridDim.x);
+        before =
+            LookBack<typename Carry::Monoid>::run(carry, states, shared.ticket, is_last, laps, total, shared.look_back);
       }
       if (lane_index() == 0) {
         shared.before_tile[0] = Carry::narrow(before);

@@ -44,9 +44,10 @@ class LookBack {
                    total);
   }
 
-  /// Returns what comes before an announced tile, and publishes its prefix if it `is_last` of all or of its team.
+  /// Returns what comes before an announced tile, and publishes its prefix if it `is_last` of all or of its team. A
+  /// call `laps` if it has more tiles than states.
   CASK_DEVICE static Value run(const Monoid& monoid, const TileStates<Value>& states, Ticket ticket, bool is_last,
-                               const Value& total, Shared& teams) {
+                               bool laps, const Value& total, Shared& teams) {
     if (ticket.tile == 0) return Monoid::identity();
     const int later = team - 1 - static_cast<int>(ticket.tile % team);  // in its team
     const int first_back = Monoid::exact ? 1 : -later;                  // lane 0 stands for the last of that team
@@ -56,7 +57,7 @@ class LookBack {
     for (int skipped = 0;; skipped += warp_size) {
       if (in_order < 0 && skipped == reach) skipped = 0;
       Value value = Monoid::identity();
-      const int nearest = read_window(states, ticket, first_back + skipped, &value);
+      const int nearest = read_window(states, ticket, first_back + skipped, laps, &value);
       if (lane_index() > nearest) value = Monoid::identity();
       if (in_order < 0) {
         const Value sum = detail::warp_reduce<team, true>(monoid, value);
@@ -89,7 +90,7 @@ class LookBack {
     if (lane_index() == 0) {
       if (later == 0 || is_last) {
         states.publish(ticket, Status::prefix, monoid(detail::either(later == 0, before, before_tile), own_team));
-      } else if (states.may_lap) {
+      } else if (laps) {
         states.publish(ticket, Status::settled, total);
       }
     }
@@ -99,7 +100,8 @@ class LookBack {
  private:
   /// Gives lane i the state of the tile `first_back + i` back, as far as the nearest prefix. Returns that one's lane,
   /// or 32 if the window has none. The identity stands for the prefix before tile 0.
-  CASK_DEVICE static int read_window(const TileStates<Value>& states, Ticket ticket, int first_back, Value* value) {
+  CASK_DEVICE static int read_window(const TileStates<Value>& states, Ticket ticket, int first_back, bool laps,
+                                     Value* value) {
     const int back = first_back + lane_index();
     Status status = back <= 0                                   ? Status::total
                     : static_cast<unsigned>(back) > ticket.tile ? Status::prefix
@@ -108,8 +110,8 @@ class LookBack {
       if (status == Status::missing && lane_index() < nearest) {
         status = states.observe({ticket.tile - back, ticket.epoch}, value);
       }
-      // Nothing before a head matters, unless heads are counted.
-      const bool is_enough = !counts_heads<Monoid> && status != Status::missing && detail::has_head(*value);
+      // Nothing before a head matters, unless heads are counted. But in a ring no tile may pass one that is stalled.
+      const bool is_enough = !counts_heads<Monoid> && !laps && status != Status::missing && detail::has_head(*value);
       nearest = first_lane(ballot(status == Status::prefix || is_enough));
       if (first_lane(ballot(status == Status::missing)) >= nearest) return nearest;
     }

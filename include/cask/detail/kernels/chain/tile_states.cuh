@@ -28,11 +28,12 @@ struct TileStates {
   Control* control;   // the words follow it; null in a call of one tile
   unsigned capacity;  // in words: all that earlier calls may have written
   int ring_bits;
-  bool may_lap;  // whether there may be more tiles than states
 
   CASK_HOST_DEVICE static std::size_t bytes_for(Index tiles, int ring_bits) {
     return sizeof(Control) + smaller(tiles, Index{1} << ring_bits) * stride * sizeof(Word);
   }
+
+  [[nodiscard]] CASK_DEVICE bool is_lapped_by(unsigned tiles) const { return tiles > 1U << ring_bits; }
 
   [[nodiscard]] CASK_DEVICE Ticket take_ticket() const { return ticket_in(atomicAdd(&control->ticket, Word{1})); }
 
@@ -56,11 +57,12 @@ struct TileStates {
     return static_cast<unsigned>(atomicExch(&control->agreed_tiles, Word{0}));
   }
 
-  /// No tile starts before the one a quarter ring back has settled. So a tile looks back a quarter at most, and
-  /// while it does, none more than half a ring ahead of it can publish: what it reads is never overwritten.
+  /// No tile starts before the one a quarter ring back has settled, and none settles before all earlier ones have
+  /// published. So a tile looks back a quarter at most, and while it does, none more than half a ring ahead of it can
+  /// start: what it reads is never overwritten.
   CASK_DEVICE void await_room(Ticket ticket, unsigned tiles) const {
     const unsigned quarter = 1U << (ring_bits - 2);
-    if (tiles <= 1U << ring_bits || ticket.tile >= tiles || ticket.tile < quarter) return;
+    if (!is_lapped_by(tiles) || ticket.tile >= tiles || ticket.tile < quarter) return;
     static_cast<void>(await_settled({ticket.tile - quarter, ticket.epoch}));
   }
 
