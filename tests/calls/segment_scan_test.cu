@@ -68,6 +68,19 @@ TEST(SegmentScan, AMillionEmptySegmentsAreOrdinary) {
   EXPECT_EQ(items.read(), (std::vector<float>{1, 2, 5, 4, 9, 6}));
 }
 
+#if defined(CASK_SIMULATOR)  // where so few items give a warp more than a row
+TEST(SegmentIds, AWarpMayPassTheEndsOfSeveralLongRows) {
+  constexpr int length = 66000, rows = 47;
+  simulator::hardware().multiprocessors = 1;
+  const SecondDevice second(64);
+  const DeviceArray<int> out(length * rows);
+  ASSERT_OK(cask::SegmentIds(out.get(), cask::Rows(length), rows));
+  std::vector<int> expected;
+  for (int row = 0; row < rows; ++row) expected.insert(expected.end(), length, row);
+  EXPECT_TRUE(out.read() == expected);
+}
+#endif
+
 TEST(SegmentScan, UnevenRangesAreCutAmongBlocks) {
   const Job::Maker makers[] = {compose<false, ByRanges>, sum<false, ByRanges, int>};
   std::uint64_t seed = 0;

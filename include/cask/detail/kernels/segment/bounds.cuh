@@ -18,14 +18,12 @@ struct OffsetBounds {
   CASK_DEVICE void prefetch(Index first, int count) const { detail::prefetch_items(offsets, first, count); }
 
   /// The distance from `origin` to the end of segment `first + k`, in as few instructions as the offsets' type allows.
+  /// Segment `first` must not end before `origin`.
   [[nodiscard]] CASK_DEVICE int end_from(Index origin, Index first, int k) const {
     using Unsigned = std::conditional_t<sizeof(item_t<Offsets>) == 8, std::uint64_t, unsigned>;
     const Unsigned distance =
         detail::convert<Unsigned>(detail::read(offsets, first + k + 1)) - static_cast<Unsigned>(origin);
     return static_cast<int>(smaller<Unsigned>(distance, far_away));
-  }
-  [[nodiscard]] CASK_DEVICE bool is_empty(Index k) const {
-    return detail::same_item(detail::read(offsets, k), detail::read(offsets, k + 1));
   }
 
   /// Those of `count` segments that start within `items`. A whole warp calls this and the next.
@@ -50,7 +48,6 @@ struct RowBounds {
     return static_cast<int>(smaller<Index>((first + 1) * length - origin, far_away)) +
            k * static_cast<int>(smaller<Index>(length, far_away));
   }
-  [[nodiscard]] CASK_DEVICE bool is_empty(Index) const { return length == 0; }
 
   [[nodiscard]] CASK_DEVICE Span starting_in(Index, Span items) const {
     if (items.begin >= items.end) return {0, 0};

@@ -75,7 +75,7 @@ struct EachItemKernel {
       int numbers[rows];
       CASK_UNROLL
       for (int& number : numbers) number = ended;
-      if (ended < ends && ballot(bounds.end_from(origin, ending.begin, ended) < Striped::items) != 0) {
+      if (ended < ends && ballot(bounds.end_from(origin, ending.begin + ended, 0) < Striped::items) != 0) {
         const int before = ended;
         __syncwarp(all_lanes);
         ended = mark_ends(origin, ending.begin, ended, ends, board);
@@ -106,8 +106,8 @@ struct EachItemKernel {
       int places[ends_each];
       CASK_UNROLL
       for (int j = 0; j < ends_each; ++j) {
-        const int k = first + j * warp_size + lane_index();
-        places[j] = k < ends ? bounds.end_from(origin, first_segment, k) : far_away;
+        const int k = j * warp_size + lane_index();
+        places[j] = first + k < ends ? bounds.end_from(origin, first_segment + first, k) : far_away;
       }
       CASK_UNROLL
       for (int j = 0; j < ends_each; ++j) {
