@@ -163,6 +163,13 @@ TEST(FromAKernel, EveryCallMatchesTheCpu) {
   }
 }
 
+#if defined(CASK_SIMULATOR)
+TEST(FromAKernel, ASortStaysWithinItsOutputWhileItsCountChanges) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed)
+    EXPECT_TRUE(Job(nested<Which::sort>, {seed, 20011, 0, false, true}).stays_within_its_outputs({}));
+}
+#endif
+
 TEST(FromAKernel, ARefusalIsPrintedAndWritesNothing) {
   const DeviceArray<int> in(std::vector<int>(90000, 1)), out{-1};
   testing::internal::CaptureStdout();

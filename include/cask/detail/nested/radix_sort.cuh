@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cask/detail/kernels/sort/block/block_sort.cuh>
+#include <cask/detail/steps/each.cuh>
 #include <cask/detail/steps/merge_sort.cuh>
 
 namespace cask::detail {
@@ -21,7 +22,7 @@ struct RadixSortingInKernel {
       if (n.capacity <= SmallBlockShape::capacity) {
         return steps.launch(PieceSortKernel<Plain, SmallBlockShape>{columns, Pieces::whole(n)}, first_item(n.capacity));
       }
-      detail::merge_sort(steps, columns, n,
+      detail::merge_sort(steps, columns, frozen(steps, n),
                          {{columns.out_keys, nullptr}, {steps.template take<Bits>(n.capacity), nullptr}});
     } else {
       steps.refuse("in a kernel, in and out must be pointers to one type of number, of up to 64 bits");

@@ -44,11 +44,12 @@ Extent planned(Index capacity, const Plan* plan, Index Plan::* member) {
 
 /// A count that stays as it is. Blocks that wait for each other must agree on it, even if the caller's changes under
 /// them.
-template <class Body = ReadCount>  // a template, so that only its users compile its kernel
-Extent frozen(Steps& steps, const Extent& count) {
-  auto* const copy = steps.take<Index>(1);
+CASK_EITHER_SIDE
+template <class Body = ReadCount, class AnySteps>  // `Body`, so that only its users compile its kernel
+CASK_HOST_DEVICE Extent frozen(AnySteps& steps, const Extent& count) {
+  auto* const copy = steps.template take<Index>(1);
   if (count.device_bytes == 0) return count;
-  detail::for_each(steps, Extent{1}, Body{count, copy});
+  steps.launch(EachKernel<Body>{{count, copy}, Extent{1}, 1}, 1);
   return {count.capacity, copy, sizeof(Index), true};
 }
 

@@ -18,27 +18,28 @@ inline namespace CASK_BUILD {
 template <class Bounds>
 struct SideBySide {
   Bounds bounds;
+  Extent count;
   ChainSize items;
 };
 
 /// Ranges take a pass of their own, which sums their lengths into offsets. A stride is left to `without_gaps`, since it
 /// holds for inputs alone.
-CASK_EITHER_SIDE
-template <class AnySteps, class Description>
-CASK_HOST_DEVICE auto side_by_side([[maybe_unused]] AnySteps& steps, const Segments<Description>& segments) {
+template <class Description>
+auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& segments) {
   const Description& description = segments.description;
   if constexpr (has_one_length<Description>) {
-    return SideBySide<RowBounds>{{description.length},
-                                 ChainSize::of(items_in({Rows(description.length), segments.count}))};
+    return SideBySide<RowBounds>{
+        {description.length}, segments.count, ChainSize::of(items_in({Rows(description.length), segments.count}))};
   } else if constexpr (is_ranges<Description>) {
-    auto* const offsets = steps.template take<Index>(saturated_sum(segments.count.capacity, 1));
+    const Extent count = frozen(steps, segments.count);
+    auto* const offsets = steps.take<Index>(saturated_sum(count.capacity, 1));
     const Generated<Index, LengthOf<decltype(detail::spans_of(description))>> lengths{{},
                                                                                       {detail::spans_of(description)}};
-    detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, lengths, offsets, OneRun{segments.count},
-                                                            ChainSize::of(segments.count));
-    return SideBySide<OffsetBounds<const Index*>>{{offsets}, ChainSize::unknown()};
+    detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, lengths, offsets, OneRun{count},
+                                                            ChainSize::of(count));
+    return SideBySide<OffsetBounds<const Index*>>{{offsets}, count, ChainSize::unknown()};
   } else {
-    return SideBySide<OffsetBounds<Description>>{{description}, ChainSize::unknown()};
+    return SideBySide<OffsetBounds<Description>>{{description}, segments.count, ChainSize::unknown()};
   }
 }
 
@@ -48,12 +49,12 @@ auto tree_input(Steps& steps, const Segments<Description>& segments) {
   using Bounds = decltype(joined.bounds);
   if constexpr (is_ranges<Description>) {
     return TreeInput<TreeSegments<Bounds, decltype(segments.description.begins)>>{
-        {joined.bounds, segments.count, segments.description.begins}, largest_index, largest_index};
+        {joined.bounds, joined.count, segments.description.begins}, largest_index, largest_index};
   } else if constexpr (has_one_length<Description>) {
     return TreeInput<TreeSegments<Bounds>>{
-        {joined.bounds, segments.count}, joined.items.most_items, segments.description.length};
+        {joined.bounds, joined.count}, joined.items.most_items, segments.description.length};
   } else {
-    return TreeInput<TreeSegments<Bounds>>{{joined.bounds, segments.count}, largest_index, largest_index};
+    return TreeInput<TreeSegments<Bounds>>{{joined.bounds, joined.count}, largest_index, largest_index};
   }
 }
 
@@ -144,7 +145,7 @@ void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<De
     detail::scan_in_shares<is_none<Init>>(steps, in, Fold{{detail::known_operator<T>(op)}, out, start, {}}, segments);
   } else {
     const auto joined = detail::side_by_side(steps, segments);
-    const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, segments.count};
+    const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, joined.count};
     detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, joined.items, op, init);
   }
 }
@@ -159,7 +160,7 @@ void for_each_in_segments(Steps& steps, const Segments<Description>& segments, c
       EachItemKernel<decltype(joined.bounds), std::remove_const_t<decltype(spans)>, is_ranges<Description>, Visit>;
   const Index most_steps = saturated_sum(joined.items.most_items, segments.count.capacity);
   steps.launch_in_shifts(
-      Kernel{joined.bounds, spans, segments.count, visit},
+      Kernel{joined.bounds, spans, joined.count, visit},
       {divide_up<Index>(most_steps, Kernel::tile_steps), Kernel::tile_steps * 8, joined.items.is_bounded()});
 }
 

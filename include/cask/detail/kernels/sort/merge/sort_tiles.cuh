@@ -17,7 +17,7 @@ struct SortTilesKernel {
   Extent count;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index origin = Index{blockIdx.x} * Tile::items, left = read_count(count) - origin;
+    const Index origin = Index{blockIdx.x} * Tile::items, left = read_count_for_block(count, &shared) - origin;
     if (left <= 0) return;
     const Tile tile(columns.order, static_cast<int>(smaller<Index>(left, Tile::items)), shared);
     tile.load(columns.keys + origin);

@@ -50,7 +50,7 @@ struct NeighbouringRuns {
 
   Order order;
   const Key *a, *b;
-  Extent count;
+  Extent count;     // which must not change
   Index run_tiles;  // a power of two
 
   [[nodiscard]] CASK_DEVICE RunPair pair_of(Index tile, int tile_items) const {
