@@ -199,6 +199,23 @@ TEST_P(AcrossRanks, RowsAreJoinedFromTheirColumns) {
   });
 }
 
+TEST(Ranks, ACountThatCutsARowShortHidesNoOtherRanksItems) {
+  for (const int ranks : {2, 6}) {
+    on_ranks(ranks, [&](const Rank& rank) {
+      const bool is_last = rank.number == rank.ranks - 1;
+      const DeviceArray<float> in{0, 1, 2, -3}, values(std::vector<float>(6, 77));
+      const DeviceArray<Index> n{is_last ? 4 : 2}, indices(6);
+      const Stream stream;
+      EXPECT_OK(nccl::SegmentTopK(rank.comm, in.get(), values.get(), indices.get(), cask::DeviceCount(n.get(), 4),
+                                  cask::Rows(2), 2, 3, stream));
+      stream.wait();
+      const Index last = 2 * Index{rank.ranks - 1};
+      EXPECT_EQ(indices.read(), (std::vector<Index>{1, 3, rank.ranks > 2 ? 5 : 0, last, last + 1, -1}));
+      EXPECT_EQ(values.read(), (std::vector<float>{1, 1, rank.ranks > 2 ? 1.0F : 0.0F, 2, -3, 77}));
+    });
+  }
+}
+
 void expect_sorted(const Rank& rank, const Part& part, const std::vector<float>& whole, bool descending,
                    const std::function<void(const std::function<void(cask::Count, const cask::Options&)>&)>& run) {
   const std::vector<Index> order = sorting(whole, descending);

@@ -48,33 +48,41 @@ struct PlaceCandidate {
     const auto code_at = [&](int of_list, Index at) {
       return order.code(reinterpret_cast<const typename Order::Key*>(all.keys(of_list))[row_start + at]);
     };
-    Index items = 0, first_index = 0;
+    // A count on the device may cut a row short, and an absent rank sends zeros.
+    const auto is_filled = [&](int of_list, Index at) {
+      return at < *all.length(of_list) && all.indices(of_list)[row_start + at] >= 0;
+    };
+    const auto filled = [&](int of_list) {
+      if (is_filled(of_list, k - 1)) return k;
+      return detail::first_failing(Index{0}, k - 1, [&](Index at) { return is_filled(of_list, at); });
+    };
+    const auto put_index = [&](Index place, Index index) {
+      if (is_last) return detail::write(out_indices, row_start + place, index);
+      merged.indices(group)[row_start + place] = index;
+    };
+    Index items = 0, first_index = 0, candidates = 0;
     for (int other = first; other < end; ++other) {
       if (other == list) first_index = items;
       items += *all.length(other);
+      candidates += filled(other);
     }
-    if (is_last && list == 0 && slot >= items) detail::write(out_indices, row_start + slot, Index{-1});
+    if (list == first && slot >= candidates) put_index(slot, -1);
     if (!is_last && list == first && row_start + slot == 0) *merged.length(group) = items;
-    if (slot >= *all.length(list)) return;
+    if (!is_filled(list, slot)) return;
 
     const auto code = code_at(list, slot);
     Index place = slot;
     for (int other = first; other < end && place < k; ++other) {
       if (other == list) continue;
-      place += detail::first_failing(Index{0}, clamped<Index>(*all.length(other), 0, k - place), [&](Index at) {
+      place += detail::first_failing(Index{0}, smaller(filled(other), k - place), [&](Index at) {
         return other < list ? code_at(other, at) <= code : code_at(other, at) < code;
       });
     }
     if (place >= k) return;
     const Key key = all.keys(list)[row_start + slot];
-    const Index index = first_index + all.indices(list)[row_start + slot];
-    if (is_last) {
-      detail::write(out_values, row_start + place, key);
-      detail::write(out_indices, row_start + place, index);
-    } else {
-      merged.keys(group)[row_start + place] = key;
-      merged.indices(group)[row_start + place] = index;
-    }
+    put_index(place, first_index + all.indices(list)[row_start + slot]);
+    if (is_last) return detail::write(out_values, row_start + place, key);
+    merged.keys(group)[row_start + place] = key;
   }
 };
 
