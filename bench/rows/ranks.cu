@@ -7,7 +7,8 @@
 namespace bench {
 namespace {
 
-__device__ const double shares[] = {0.5, 0.25, 0.75, 0.125, 0.875};
+__device__ const double shares[] = {0.5,    0.25,   0.75,   0.125,  0.875,  0.375,  0.625,  0.0625,
+                                    0.1875, 0.3125, 0.4375, 0.5625, 0.6875, 0.8125, 0.9375, 1};
 
 const double* shares_on_device() {
   static const double* const address = [] {
@@ -82,8 +83,8 @@ Call median_call(const char* name, Form form, Extent each) {
 }
 
 Call quantiles_call(const char* name, Form form) {
-  return {Family::ranks,        name, {keys<float>(), given_indices}, {output<float>(Extent::k_each)},
-          {"{} of them", 1, 5}, form};
+  return {Family::ranks,         name, {keys<float>(), given_indices}, {output<float>(Extent::k_each)},
+          {"{} of them", 1, 16}, form};
 }
 
 constexpr float top_p = 0.9F;
@@ -162,13 +163,13 @@ void add_rows(Grid& grid) {
   grid.add(quantiles_call("Quantiles f32", Form::whole),
            BENCH_CASK(cask::Quantiles(p.in<float>(), p.out<float>(), n, shares_on_device(), p.parameter, options)),
            by_sorting<Form::whole, PickQuantiles>())
-      .parameters({1, 5})
+      .parameters({1, 5, 7, 8, 16})
       .at({small, 32 * mebi});
   grid.add(quantiles_call("SegmentQuantiles f32", Form::rows),
            BENCH_CASK(cask::SegmentQuantiles(p.in<float>(), p.out<float>(), n, cask::Rows(p.longest), p.segments,
                                              shares_on_device(), p.parameter, options)),
            by_sorting<Form::rows, PickQuantiles>())
-      .parameters({1, 5})
+      .parameters({1, 5, 7, 8, 16})
       .shapes(rows_of({100, 4096, 128 * kibi}))
       .at({32 * mebi});
 }

@@ -123,6 +123,31 @@ TEST(Quantiles, NanSpoilsAllAndInfinitiesNone) {
   EXPECT_TRUE(std::all_of(found.begin() + 3, found.end(), [](float x) { return std::isnan(x); }));
 }
 
+TEST(Quantiles, ManyComeFromASortWithTheSameResults) {
+  constexpr int length = 7001, many = 13;
+  std::vector<float> items(3 * length), shares(many);
+  for (int i = 0; i < 3 * length; ++i) items[i] = std::sin(static_cast<float>(i));
+  items[5] = -NAN;
+  items[length] = infinity;
+  for (int i = 0; i < many; ++i) shares[i] = static_cast<float>(i) / (many - 1);
+  const DeviceArray<float> in(items), q(shares);
+  const DeviceArray<double> all(3 * many), one(3);
+  const auto call = [&](double* out, const float* of, int count, Index scale = 1, const cask::Options& options = {}) {
+    must(cask::SegmentQuantiles(static_cast<const float*>(in.get()), out, 3 * length * scale,
+                                cask::Rows(length * scale).stride(length * scale), 3, of, count, options));
+  };
+  call(all.get(), q.get(), many);
+  for (const int i : {0, 5, many - 1}) {
+    call(one.get(), q.get() + i, 1);
+    EXPECT_TRUE(std::isnan(all.at(i)));
+    for (const int row : {1, 2}) EXPECT_EQ(all.at(row * many + i), one.at(row));
+  }
+
+  std::size_t bytes = 0;
+  call(all.get(), q.get(), 10000, 100, cask::Options().measure(&bytes));
+  EXPECT_LT(bytes, sizeof(float) * items.size() * 100 * 4);
+}
+
 TEST(Selection, RefusesWhatTheHostCanSeeToBeWrong) {
   const DeviceArray<float> array(12), out(3);
   const DeviceArray<int> indices(3);

@@ -35,10 +35,12 @@ void segment_kth(Job& job) {
   };
 }
 
-/// Two of these, by the case. With whole numbers for items, every result is exact.
+/// Two of these or many, by the case. With whole numbers for items, every result is exact.
 inline std::vector<float> shares_for(const Job& job) {
   const float choices[] = {0.5F, 0, 0.8125F, 1, 1.5F, 0.015625F};
-  return {choices[job.of.seed % 6], choices[(job.of.seed + 1) % 6]};
+  std::vector<float> shares(job.of.shape % 4 == 2 ? 13 : 2);
+  for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = choices[(job.of.seed + i) % 6];
+  return shares;
 }
 
 template <class T>
@@ -69,9 +71,9 @@ void quantiles(Job& job) {
   const auto items = whole_numbers<T>(job, job.of.n);
   std::vector<double> results;
   append_quantiles(items, {0, job.of.n}, shares_for(job), results);
-  job.call = [in = job.input(items), out = job.output(results), q = job.input(shares_for(job)),
+  job.call = [in = job.input(items), out = job.output(results), q = job.input(shares_for(job)), num_q = results.size(),
               count = job.count(job.of.n)](const auto& options) {
-    return cask::Quantiles(in, out, count, q, 2, options);
+    return cask::Quantiles(in, out, count, q, num_q, options);
   };
 }
 
@@ -81,10 +83,9 @@ void segment_quantiles(Job& job) {
   const auto items = whole_numbers<T>(job, s.layout.items);
   std::vector<double> results;
   for (const Span& span : s.layout.spans) append_quantiles(items, span, shares_for(job), results);
-  job.call = [in = job.input(items), out = job.output(results), q = job.input(shares_for(job)), n = s.layout.items,
-              by = s.argument, count = s.count](const auto& options) {
-    return cask::SegmentQuantiles(in, out, n, by, count, q, 2, options);
-  };
+  job.call = [in = job.input(items), out = job.output(results), q = job.input(shares_for(job)),
+              num_q = shares_for(job).size(), n = s.layout.items, by = s.argument, count = s.count](
+                 const auto& options) { return cask::SegmentQuantiles(in, out, n, by, count, q, num_q, options); };
 }
 
 /// Each row has a setting that leaves only its first greatest logit.

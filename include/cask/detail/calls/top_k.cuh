@@ -83,22 +83,47 @@ struct FindingQuantiles : ChecksSegments {
   template <class In, class Out, class Description, class Shares>
   static void run(Steps& steps, const In& in, const Out& out, const Extent& n, const Segments<Description>& segments,
                   const Shares& q, Index num_q) {
-    const auto spans = detail::spans_of(segments.description);
-    find(steps, in, out, n, q, num_q, spans, segments.count, spans, segments.count);
+    find(steps, in, out, n, q, num_q, detail::spans_of(segments.description), segments.count, segments);
   }
 
  private:
+  /// A whole array has no `segments`.
   template <class In, class Out, class Shares, class Spans, class... Segments>
   static void find(Steps& steps, const In& in, const Out& out, const Extent& n, const Shares& q, Index num_q,
                    const Spans& spans, const Extent& count, const Segments&... segments) {
     if (num_q == 0 || count.capacity == 0) return;
     using Number = item_t<In>;
+    using Bits = unsigned_t<sizeof(Number)>;
+    auto order = radix_order<Number>({});
+    using Order = decltype(order);
     const Ranks ranks = detail::ranks_at(steps, q, num_q);
-    const auto* const keys = detail::as_array<unsigned_t<sizeof(Number)>>(steps, in, n);
-    const auto goal =
-        detail::find_ranks(steps, radix_order<Number>({}), keys, n, ranks, static_cast<int>(num_q), segments...);
-    detail::for_each(steps, count,
-                     WriteQuantile<Spans, Number, typename decltype(goal)::Order, Out>{spans, n, goal, out}, num_q);
+    const auto queries = static_cast<int>(num_q);
+    const Bits* const keys = detail::as_array<Bits>(steps, in, n);
+    const auto write = [&](const AtRanks<Order>& goal, const Extent& items) {
+      detail::for_each(steps, count, WriteQuantile<Spans, Number, Order, Out>{spans, items, goal, out}, num_q);
+    };
+    const auto by_searching = [&](const Extent& items) {
+      if constexpr (sizeof...(Segments) == 0) {
+        write(detail::find_ranks(steps, order, keys, items, ranks, queries), items);
+      } else {
+        write(detail::find_ranks(steps, order, keys, items, ranks, queries, spans, count), items);
+      }
+    };
+    const auto by_sorting = [&](const Extent& items) {
+      auto* const sorted = steps.take<Bits>(items.capacity);
+      if constexpr (sizeof...(Segments) == 0) {
+        detail::sort_arrays(steps, order, detail::arrays_to_sort(keys, sorted), items);
+      } else {
+        detail::sort_segments_of_arrays(steps, order, detail::arrays_to_sort(keys, sorted), items, segments...);
+      }
+      const AtRanks<Order> goal{order, sorted, ranks, queries, steps.take<Found>(count.capacity * num_q)};
+      detail::for_each(steps, count, NoteSortedRank<Spans, Order>{spans, items, goal}, num_q);
+      write(goal, items);
+    };
+    // A row that a block can list is read once for all its quantiles. In a longer one each is a search of its own.
+    constexpr Index listed = Shortlist<Order>::Sort::capacity;
+    const bool are_few = num_q <= most_searched_quantiles || detail::longest_of(spans, largest_index) <= listed;
+    steps.choose(n, detail::up_to(are_few ? largest_index : listed, by_searching), detail::beyond(by_sorting));
   }
 };
 

@@ -122,6 +122,9 @@ constexpr int few_searches = 64;
 /// Likewise for rows of logits. Sample, 32 and 256 rows.
 constexpr int few_draws = 128;
 
+/// So many searches take about as long as a sort. Quantiles, 32M.
+constexpr int most_searched_quantiles = 7;
+
 /// A few rows with a small k are sorted only up to this length, and a single row with more than a middle k for far
 /// longer. TopK, 2K to 128K.
 constexpr int small_top_k = 96, sorted_for_small_top_k = 512, middle_top_k = 512;

@@ -197,6 +197,21 @@ struct WriteKth {
   }
 };
 
+/// Does for a goal whose items are sorted what a search would.
+template <class Spans, class Order>
+struct NoteSortedRank {
+  Spans spans;
+  Extent array;
+  AtRanks<Order> goal;
+
+  CASK_DEVICE void operator()(Index slot) const {
+    const Span span = clipped(spans(slot / goal.queries), read_count(array));
+    const Index rank = goal.rank(span.end - span.begin, slot % goal.queries);
+    const auto code_at = [&](Index i) { return goal.key_order.code(goal.items[smaller(i, span.end - 1)]); };
+    if (rank >= 0) goal.note(slot, code_at(span.begin + rank), 0, code_at(span.begin + rank + 1), code_at(span.end));
+  }
+};
+
 template <class Spans, class Number, class Order, class Out>
 struct WriteQuantile {
   Spans spans;
@@ -222,7 +237,7 @@ struct WriteQuantile {
     return detail::convert<double>(detail::from_bytes<Number>(&key));
   }
 
-  /// NumPy's rounding, except that an infinity, or a distance too great for a double, gives no NaN.
+  /// NumPy's rounding, except that one infinity, or a distance too great for a double, gives no NaN.
   CASK_DEVICE static double between(double low, double high, double weight) {
     const double distance = high - low;
     if (!(distance < highest_number<double>)) return low * (1 - weight) + high * weight;
