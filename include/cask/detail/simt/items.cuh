@@ -26,19 +26,14 @@ CASK_DEVICE To convert(const From& from) {
 }
 
 /// Whether two items belong to one run.
-template <class T>
-CASK_DEVICE bool same_item(const T& a, const T& b) {
-  if constexpr (std::is_same_v<widened_t<T>, float>) {
-    return are_equal(detail::convert<float>(a), detail::convert<float>(b));
-  } else {
-    return static_cast<bool>(detail::convert<widened_t<T>>(a) == detail::convert<widened_t<T>>(b));
-  }
-}
-
 struct SameItem {
   template <class T>
   CASK_DEVICE bool operator()(const T& a, const T& b) const {
-    return detail::same_item(a, b);
+    if constexpr (std::is_same_v<widened_t<T>, float>) {
+      return are_equal(detail::convert<float>(a), detail::convert<float>(b));
+    } else {
+      return static_cast<bool>(detail::convert<widened_t<T>>(a) == detail::convert<widened_t<T>>(b));
+    }
   }
 };
 

@@ -21,10 +21,10 @@ CASK_DEVICE Integer first_failing(Integer low, Integer high, Test test) {
 }
 
 /// The same by galloping, in a time that grows with the distance from `low`.
-template <class Test>
-CASK_DEVICE Index first_failing_near(Index low, Index high, Test test) {
-  Index step = 1;
-  for (; low + step <= high && test(low + step - 1); step *= 2) low += step;
+template <class Integer, class Test>
+CASK_DEVICE Integer first_failing_near(Integer low, Integer high, Test test) {
+  Integer step = 1;
+  for (; step <= high - low && test(low + step - 1); step *= 2) low += step;
   return detail::first_failing(low, smaller(low + step - 1, high), test);
 }
 

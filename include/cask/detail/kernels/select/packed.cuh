@@ -31,27 +31,22 @@ class Packed {
     if constexpr (is_large) __threadfence();
   }
 
-  /// Writes `value(rank, item)` to `out[first + rank]` for each rank from `begin`, 0 or 1, to `end`. The item of a rank
-  /// is in that slot or, `FromTop`, that far from the last. A barrier must have passed since the puts.
-  template <bool FromTop = false, class Out, class Value>
-  CASK_DEVICE void write_as(const Out& out, Index first, int begin, int end, Value value) const {
+  /// Writes the item of each rank below `count` to `out[first + rank]`. It is in that slot or, `FromTop`, that far from
+  /// the last. A barrier must have passed since the puts.
+  template <bool FromTop = false, class Out>
+  CASK_DEVICE void write_to(const Out& out, Index first, int count) const {
     if constexpr (in_registers) {
       const int rank = FromTop ? Chunk::items - 1 - own_slot_ : own_slot_;
-      if (own_slot_ >= 0 && rank >= begin && rank < end) detail::write(out, first + rank, value(rank, own_[0]));
+      if (own_slot_ >= 0 && rank < count) detail::write(out, first + rank, T(own_[0]));
     } else {
       const auto write_rank = [&](int rank) {
-        detail::write(out, first + rank, value(rank, shared_[FromTop ? Chunk::items - 1 - rank : rank]));
+        detail::write(out, first + rank, T(shared_[FromTop ? Chunk::items - 1 - rank : rank]));
       };
       // The first round stops at a multiple of 32 outputs, so that the others fill whole lines.
       int rank = lane_index() - static_cast<int>(first & (warp_size - 1));
-      if (rank >= begin && rank < end) write_rank(rank);
-      for (rank += warp_size; rank < end; rank += warp_size) write_rank(rank);
+      if (rank >= 0 && rank < count) write_rank(rank);
+      for (rank += warp_size; rank < count; rank += warp_size) write_rank(rank);
     }
-  }
-
-  template <bool FromTop = false, class Out>
-  CASK_DEVICE void write_to(const Out& out, Index first, int count) const {
-    write_as<FromTop>(out, first, 0, count, [](int, const T& item) { return item; });
   }
 
  private:

@@ -106,7 +106,6 @@ class Shortlist {
     last_ = Entry::of(~warp_least(static_cast<Code>(~shared.greatest[lane_index() % warps])), last_position);
   }
 
-  [[nodiscard]] CASK_DEVICE int count() const { return count_; }
   [[nodiscard]] CASK_DEVICE Code least() const { return least_; }
   [[nodiscard]] CASK_DEVICE Code greatest() const { return last_.code(); }
 

@@ -91,7 +91,7 @@ struct FinishBucketsKernel {
   }
 
   /// Maps the window at `origin`. The runs' lengths add up to the bucket's size, and their starts to its place in the
-  /// result. Ends with a barrier.
+  /// result. Ends with a barrier, if there are any.
   CASK_DEVICE Stretch map_runs(int index, const Division& division, int origin, const RunMap& map, LaterRuns& ahead,
                                Shared& shared) const {
     constexpr int at_once = 2;

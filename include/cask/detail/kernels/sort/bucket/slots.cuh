@@ -2,7 +2,7 @@
 // the first warps in the low halves of words, and the others in the high halves.
 //
 // That is stable if lanes which meet at a counter are served in order, as they are on today's GPUs. CUDA does not
-// promise it, so both users check the result, and if it is wrong ask again `by_votes`.
+// promise it, so its users check the result, and if it is wrong ask again `by_votes`.
 #pragma once
 
 #include <cask/detail/kernels/sort/bucket/deal.cuh>

@@ -14,11 +14,7 @@ template <class Integer, class T, class Precedes>
 CASK_DEVICE Split<Integer> balanced(Split<Integer> at, const T* a, const T* b, Split<Integer> begin, Integer end_b,
                                     Precedes precedes) {
   if (at.a == begin.a || at.b == end_b) return at;
-  const auto count = [](Integer most, auto holds) {
-    Integer found = 0, step = 1;
-    for (; step <= most - found && holds(found + step - 1); step *= 2) found += step;
-    return detail::first_failing(found, smaller(found + step - 1, most), holds);
-  };
+  const auto count = [](Integer most, auto holds) { return detail::first_failing_near(Integer{0}, most, holds); };
   // Most keys have one copy at most in `a`, and for them a few reads that wait together will do.
   const T& key = b[at.b];
   const bool is_in_a = !precedes(a[at.a - 1], key);
