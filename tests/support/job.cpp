@@ -32,14 +32,15 @@ std::vector<std::string> Job::names() {
 
 void* Job::add(const Bytes& before, const Bytes& after, std::size_t item_bytes, std::size_t alignment, bool guarded) {
   constexpr std::size_t guard = 512;
-  const std::size_t start = (guarded ? guard : 0) + (of.misaligned ? alignment * (1 + 2 * (random() % 4)) : 0);
-  const std::size_t bytes =
-      std::max({before.size(), after.size(), item_bytes}) + (guarded && of.roomy ? of.n * item_bytes : 0);
-  Bytes first(start + bytes + (guarded ? guard : 0), poison_byte);
+  const std::size_t room = guarded && of.roomy ? (of.n * item_bytes / guard + 1) * guard : 0,
+                    margin = guarded ? guard + room : 0;
+  const std::size_t start = margin + (of.misaligned ? alignment * (1 + 2 * (random() % 4)) : 0);
+  const std::size_t bytes = std::max({before.size(), after.size(), item_bytes});
+  Bytes first(start + bytes + margin, poison_byte);
   std::copy(before.begin(), before.end(), first.data() + start);
   Bytes last = first;
   std::copy(after.begin(), after.end(), last.data() + start);
-  arrays_.push_back({DeviceArray<unsigned char>(first), first, last, start, item_bytes, bytes, guarded});
+  arrays_.push_back({DeviceArray<unsigned char>(first), first, last, start, item_bytes, bytes, room, guarded});
   return arrays_.back().memory.get() + start;
 }
 
@@ -86,7 +87,8 @@ testing::AssertionResult Job::stays_within_its_outputs(const cask::Options& opti
 
   for (const Array& array : arrays_) {
     Bytes found = array.memory.read();
-    std::copy_n(array.before.data() + array.start, array.bytes, found.data() + array.start);
+    const std::size_t first = array.start - array.room;
+    std::copy_n(array.before.data() + first, array.bytes + 2 * array.room, found.data() + first);
     if (found != array.before) return testing::AssertionFailure() << "a guard is overwritten (" << of.text() << ")";
   }
   return testing::AssertionSuccess();

@@ -21,7 +21,7 @@ struct Case {
   bool misaligned = false, device_count = false, in_place = false;
 
   Index capacity = 0;  // if not 0, the count is on the device, under this
-  bool roomy = false;  // each output has room for n more items, which a call on other inputs might keep
+  bool roomy = false;  // each output has room for n more items at either end, which a call on other inputs might keep
 
   static Case random(std::uint64_t seed, Index most_items);
   [[nodiscard]] std::string text() const;
@@ -109,7 +109,7 @@ class Job {
     DeviceArray<unsigned char> memory;
     Bytes before, after;
     std::size_t start, item_bytes;
-    std::size_t bytes;  // from the start, without the guard
+    std::size_t bytes, room;  // the latter on each side, within the guards
     bool is_output, is_count = false;
     std::vector<Index> unspecified{};
   };

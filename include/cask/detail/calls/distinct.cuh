@@ -60,7 +60,7 @@ struct NoteGroup {
   }
   CASK_DEVICE void store(Index i, const Found& found) const {
     // A sort of keys that change may leave any position.
-    if (positions != nullptr && static_cast<Word>(found.position) < static_cast<Word>(all.count.capacity))
+    if (positions != nullptr && static_cast<Word>(found.position) < static_cast<Word>(read_count(all.count)))
       detail::write(out_inverse, static_cast<Index>(found.position), static_cast<Index>(found.own));
     if (all.count.device_bytes == 0 && i == all.count.capacity - 1) all(0);
     if (i > 0 && found.previous == found.own) return;

@@ -4,6 +4,7 @@
 #include <cask/count.hpp>
 #include <cask/detail/abi/control.hpp>
 #include <cask/detail/simt/items.cuh>
+#include <cask/detail/simt/warp.cuh>
 #include <cask/sampling.hpp>
 
 namespace cask::detail {
@@ -43,6 +44,11 @@ CASK_DEVICE auto read_for_block(void* shared, Read read) {
 
 CASK_DEVICE Index read_count_for_block(const Extent& n, void* shared) {
   return n.device_bytes == 0 ? n.capacity : read_for_block(shared, [&] { return read_count(n); });
+}
+
+/// Likewise for lanes that meet in shuffles.
+CASK_DEVICE Index read_count_for_warp(const Extent& n) {
+  return n.device_bytes == 0 ? n.capacity : detail::shuffle_from(read_count(n), 0);
 }
 
 /// True in the one block that calls this last, which then sees what thread 0 of each other block wrote before its call.

@@ -221,12 +221,13 @@ bool permute_in_buckets(Steps& steps, const Position* in, const Position* positi
 
 /// The rows of each output are folded in their order in the input.
 template <class In, class Ids, class Fold>
-void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, const Extent& n, Index outputs) {
+void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, const Extent& count, Index outputs) {
+  const Extent n = frozen(steps, count);
   auto* const positions = steps.take<std::uint64_t>(n.capacity);
   auto* const offsets = steps.take<Index>(outputs + 1);
   detail::counting_sort<true>(steps, ids, positions, offsets, n, outputs);
   const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{{{offsets}, Extent{outputs}}, n.capacity, n.capacity};
-  detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions, static_cast<Word>(n.capacity - 1)}, fold, input);
+  detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions, n}, fold, input);
 }
 
 }  // namespace CASK_BUILD

@@ -14,15 +14,16 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Segments for the engines that number their items one after another.
-template <class Bounds>
+/// Segments for the engines that number their items one after another. `Begins` is None unless they lie elsewhere.
+template <class Bounds, class Begins = None>
 struct SideBySide {
   Bounds bounds;
   Extent count;
   ChainSize items;
+  Begins begins{};
 };
 
-/// Ranges take a pass of their own, which sums their lengths into offsets. A stride is left to `without_gaps`, since it
+/// Ranges are copied, and their lengths summed into offsets. A stride is left to `without_gaps`, since it
 /// holds for inputs alone.
 template <class Description>
 auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& segments) {
@@ -33,11 +34,12 @@ auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& se
   } else if constexpr (is_ranges<Description>) {
     const Extent count = frozen(steps, segments.count);
     auto* const offsets = steps.take<Index>(saturated_sum(count.capacity, 1));
-    const Generated<Index, LengthOf<decltype(detail::spans_of(description))>> lengths{{},
-                                                                                      {detail::spans_of(description)}};
-    detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, lengths, offsets, OneRun{count},
-                                                            ChainSize::of(count));
-    return SideBySide<OffsetBounds<const Index*>>{{offsets}, count, ChainSize::unknown()};
+    auto* const begins = steps.take<Index>(count.capacity);
+    using Note = NoteSpan<decltype(detail::spans_of(description))>;
+    detail::for_each(steps, count, Note{detail::spans_of(description), begins, offsets});
+    detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, static_cast<const Index*>(offsets), offsets,
+                                                            OneRun{count}, ChainSize::of(count));
+    return SideBySide<OffsetBounds<const Index*>, const Index*>{{offsets}, count, ChainSize::unknown(), begins};
   } else {
     return SideBySide<OffsetBounds<Description>>{{description}, segments.count, ChainSize::unknown()};
   }
@@ -46,16 +48,10 @@ auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& se
 template <class Description>
 auto tree_input(Steps& steps, const Segments<Description>& segments) {
   const auto joined = detail::side_by_side(steps, segments);
-  using Bounds = decltype(joined.bounds);
-  if constexpr (is_ranges<Description>) {
-    return TreeInput<TreeSegments<Bounds, decltype(segments.description.begins)>>{
-        {joined.bounds, joined.count, segments.description.begins}, largest_index, largest_index};
-  } else if constexpr (has_one_length<Description>) {
-    return TreeInput<TreeSegments<Bounds>>{
-        {joined.bounds, joined.count}, joined.items.most_items, segments.description.length};
-  } else {
-    return TreeInput<TreeSegments<Bounds>>{{joined.bounds, joined.count}, largest_index, largest_index};
-  }
+  Index longest = largest_index;
+  if constexpr (has_one_length<Description>) longest = segments.description.length;
+  return TreeInput<TreeSegments<decltype(joined.bounds), decltype(joined.begins)>>{
+      {joined.bounds, joined.count, joined.begins}, joined.items.most_items, longest};
 }
 
 /// Many Ranges take a launch of their own, which weighs them.
@@ -155,12 +151,10 @@ template <class Description, class Visit>
 void for_each_in_segments(Steps& steps, const Segments<Description>& segments, const Visit& visit) {
   if (segments.count.capacity == 0) return;
   const auto joined = detail::side_by_side(steps, segments);
-  const auto spans = detail::spans_of(segments.description);
-  using Kernel =
-      EachItemKernel<decltype(joined.bounds), std::remove_const_t<decltype(spans)>, is_ranges<Description>, Visit>;
+  using Kernel = EachItemKernel<decltype(joined.bounds), decltype(joined.begins), Visit>;
   const Index most_steps = saturated_sum(joined.items.most_items, segments.count.capacity);
   steps.launch_in_shifts(
-      Kernel{joined.bounds, spans, joined.count, visit},
+      Kernel{joined.bounds, joined.begins, joined.count, visit},
       {divide_up<Index>(most_steps, Kernel::tile_steps), Kernel::tile_steps * 8, joined.items.is_bounded()});
 }
 

@@ -37,7 +37,7 @@ struct ReduceKernel {
     using Value = typename Settled::Value;
     static_assert(sizeof(Value) <= sizeof(typename Fold::Value), "cask: the accumulator may be at most 64 bits wide");
     auto* const warp_totals = static_cast<Value*>(shared);
-    const Index n = read_count(count);
+    const Index n = read_count_for_warp(count);
     const int blocks = static_cast<int>(gridDim.x);
 
     // The last block goes round again, with the blocks' totals, through code that it has fetched already.

@@ -76,11 +76,17 @@ struct RowSpans {
   CASK_DEVICE Span operator()(Index k) const { return {k * stride, k * stride + length}; }
 };
 
+/// Copies a segment's place, since the caller's may change between two reads.
 template <class Spans>
-struct LengthOf {
+struct NoteSpan {
   Spans spans;
+  Index *begins, *lengths;
 
-  CASK_DEVICE Index operator()(Index k) const { return larger<Index>(spans(k).end - spans(k).begin, 0); }
+  CASK_DEVICE void operator()(Index k) const {
+    const Span span = spans(k);
+    begins[k] = span.begin;
+    lengths[k] = larger<Index>(span.end - span.begin, 0);
+  }
 };
 
 CASK_EITHER_SIDE

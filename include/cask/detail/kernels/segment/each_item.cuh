@@ -24,8 +24,8 @@ constexpr bool reads_first = false;
 template <class Values, class Out>
 constexpr bool reads_first<FillFromSegment<Values, Out>> = sizeof(item_t<Values>) <= 8;
 
-/// Where the segments are `Apart`, their `bounds` lay them side by side, and `spans` has their real places.
-template <class Bounds, class Spans, bool Apart, class Visit>
+/// `Begins` is None unless the segments lie elsewhere than their `bounds` say.
+template <class Bounds, class Begins, class Visit>
 struct EachItemKernel {
   static constexpr int threads = 256, blocks_per_multiprocessor = 4, warps = threads / warp_size;
   static constexpr int rows = 16;
@@ -40,7 +40,7 @@ struct EachItemKernel {
   };
 
   Bounds bounds;
-  Spans spans;
+  Begins begins;
   Extent count;
   mutable Visit visit;
   Shifts shifts{};
@@ -121,8 +121,10 @@ struct EachItemKernel {
   template <class Held>
   CASK_DEVICE void visit_chunk(Index first_item, Index first_segment, const int (&numbers)[rows], Held held) const {
     const auto index_of = [&](int row) {
-      const Index item = first_item + row * warp_size, segment = first_segment + numbers[row];
-      return Apart ? item + spans(segment).begin - bounds[segment] : item;
+      Index index = first_item + row * warp_size;
+      if constexpr (!is_none<Begins>)
+        index += begins[first_segment + numbers[row]] - bounds[first_segment + numbers[row]];
+      return index;
     };
     if constexpr (reads_first<Visit>) {
       Array<item_t<decltype(visit.values)>, rows> values;

@@ -59,8 +59,9 @@ struct SegmentScanKernel {
       if (thread_index() == threads - 1) seams[blockIdx.x].share = share;
       if (share.has_cuts()) {
         const Index last = share.to.segment;
-        const Wide total = pass_over<false>(last < segments ? share.part_of(last, path.spans(last)) : Span{0, 0},
-                                            carried, turn, shared);
+        const Span open = read_for_block(
+            shared.distances, [&] { return last < segments ? share.part_of(last, path.spans(last)) : Span{0, 0}; });
+        const Wide total = pass_over<false>(open, carried, turn, shared);
         if (thread_index() == 0) seams[blockIdx.x].last_total = total;
         return;
       }

@@ -24,7 +24,7 @@ struct RunsOfSegments {
 
   template <class Chunk>
   CASK_DEVICE Marks<Chunk> heads(const Chunk& chunk, MarkBoard<Chunk>& board) const {
-    const Index all = read_count(count);
+    const Index all = read_count_for_warp(count);
     const Span starting = bounds.starting_in(all, chunk.span());
     if (starting.end == starting.begin) return {};
 

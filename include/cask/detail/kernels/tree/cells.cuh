@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cask/detail/kernels/tree/team.cuh>
+#include <cask/detail/simt/state.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -58,7 +59,7 @@ template <class In>
 struct Permuted : IteratorOf<item_t<In>> {
   In in;
   const std::uint64_t* positions;
-  Word last;  // of the items. Ids that changed while they were grouped may have left any position
+  Extent count;  // of the items. Ids that changed while they were grouped may have left any position
 };
 
 /// What the tree needs to know of an input. `Dense` rows are found without a load, and are taken as they are.
@@ -126,7 +127,7 @@ struct Cells<Permuted<In>> {
 
   struct Row : Cells<In>::Row {
     CASK_DEVICE Row(const Permuted<In>& all, Index item)
-        : Cells<In>::Row(all.in, static_cast<Index>(smaller<Word>(all.positions[item], all.last))) {}
+        : Cells<In>::Row(all.in, static_cast<Index>(smaller<Word>(all.positions[item], read_count(all.count) - 1))) {}
   };
 };
 
@@ -234,7 +235,7 @@ struct Fastest<Permuted<In>> {
   template <class Body>
   CASK_DEVICE static void of(const Permuted<In>& all, Body body) {
     Fastest<In>::of(all.in, [&](const auto& in) CASK_INLINE {
-      body(Permuted<std::decay_t<decltype(in)>>{{}, in, all.positions, all.last});
+      body(Permuted<std::decay_t<decltype(in)>>{{}, in, all.positions, all.count});
     });
   }
 };

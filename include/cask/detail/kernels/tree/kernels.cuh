@@ -277,7 +277,7 @@ struct TreeKernel {
               : TreePiece{segment, rows, {rows.begin, works ? static_cast<int>(rows.end - rows.begin) : 0}, 0, 1, 0};
       if (tile != 0 && (piece.number == 0 || piece.own.count == 0)) return;
       if constexpr (!is_none<decltype(segments.begins)>) {
-        const Index moved = detail::convert<Index>(detail::read(segments.begins, segment)) - rows.begin;
+        const Index moved = segments.begins[segment] - rows.begin;
         piece.all = {rows.begin + moved, rows.end + moved};
         piece.own.first += moved;
       }
