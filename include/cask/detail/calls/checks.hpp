@@ -233,7 +233,8 @@ class Checks {
     if (given.device_bytes == 8)
       call_.reads(parameter.name, static_cast<const Index*>(given.on_device), known_items(sizes_.segments));
     if (!(given.number >= static_cast<double>(parameter.least)))
-      call_.refuse("%s is %g; it must not be negative, nor NaN", parameter.name, given.number);
+      call_.refuse("%s is %g; it must be a number%s", parameter.name, given.number,
+                   parameter.least == 0 ? ", and not negative" : "");
   }
 
   template <class T>
