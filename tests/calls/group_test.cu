@@ -192,6 +192,21 @@ TEST(Distinct, IntegersThroughTheTable) {
   }
 }
 
+#if defined(CASK_SIMULATOR)
+TEST(Distinct, KeysThatChangeLeaveBothRoutesWithinTheOutputs) {
+  const DeviceArray<char> workspace(1 << 21);
+  for (const char* const setting : {"", "sorted_distinct_items=0"}) {
+    const Tuned tuned(setting);
+    for (int shape = 0; shape < 4; ++shape) {
+      workspace.write(std::vector<char>(1 << 21, 0x5c));
+      const Job job(group_jobs::distinct<Index>,
+                    {static_cast<std::uint64_t>(shape), 5003, shape, false, false, false, 0, true});
+      EXPECT_TRUE(job.stays_within_its_outputs(cask::Options().workspace(workspace.get(), 1 << 21))) << setting;
+    }
+  }
+}
+#endif
+
 TEST(Distinct, ItsCountMayReplaceTheInputs) {
   const DeviceArray<float> items{5, 2, 5, 9}, values(4);
   const DeviceArray<int> inverse{-1, -1, -1, -1}, counts{-1, -1, -1, -1}, n{3};
