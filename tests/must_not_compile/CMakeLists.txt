@@ -1,6 +1,6 @@
 function(must_not_compile case message)
   add_test(NAME must_not_compile.${case}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D${case} -I${PROJECT_SOURCE_DIR}/include
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 ${ARGN} -fsyntax-only -D${case} -I${PROJECT_SOURCE_DIR}/include
                    -I${PROJECT_SOURCE_DIR}/tests/simulator/include -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/cases.cu)
   set_tests_properties(must_not_compile.${case} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*cask: [^\n]*${message}"
                                                            FAIL_REGULAR_EXPRESSION "error: .*error: ")
@@ -12,6 +12,7 @@ must_not_compile(NOT_PLAIN "trivially copyable")
 must_not_compile(NO_PLUS "a sum needs numbers")
 must_not_compile(FLOAT_COUNT "a count must be an integer")
 must_not_compile(FLOAT_INDEX "an integer type")
+must_not_compile(WIDE_INDEX "at most 64 bits" -std=gnu++17)
 must_not_compile(FLOAT_OFFSETS "offsets must be")
 must_not_compile(STRIDED_MATRIX "Rows with a stride")
 must_not_compile(FUNCTION_POINTER "not a function pointer")

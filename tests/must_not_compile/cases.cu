@@ -26,6 +26,8 @@ void misuse([[maybe_unused]] int* ints, [[maybe_unused]] const int* constants, [
   cask::Sum(ints, ints, 1.5);
 #elif defined(FLOAT_INDEX)
   cask::ArgMax(ints, ints, floats, 1);
+#elif defined(WIDE_INDEX)
+  cask::ArgSort(ints, static_cast<__int128*>(nullptr), 1);
 #elif defined(FLOAT_OFFSETS)
   cask::SegmentSort(ints, ints, 1, floats, 1);
 #elif defined(STRIDED_MATRIX)

@@ -154,6 +154,8 @@ auto make_sort_job(Steps& steps, const Order& order, const SortArrays<Keys, OutK
                    const Extent& items, Index k = 0) {
   using Key = typename Order::Key;
   using Value = std::conditional_t<std::is_same_v<Values, OwnIndices>, output_t<OutValues, Index>, item_t<Values>>;
+  static_assert(!std::is_same_v<Values, OwnIndices> || sizeof(Value) <= 8,
+                "cask: a sort's indices have at most 64 bits");
   using StoredValue = std::conditional_t<is_none<Value>, None, bits_t<Value>>;
   auto out_keys = detail::as_output<item_t<Keys>, Key>(arrays.out_keys);
   auto out_values = detail::as_output<Value, StoredValue>(arrays.out_values);
