@@ -110,6 +110,18 @@ TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
     expect_top_k_at(parts * 4096 * 3, k, [&](int rank) { return rank % 96 * parts * 128 + rank / 96 * 9; });
 }
 
+TEST(TopK, AWorkspaceForBillionsServesTheEnginesOfFewer) {
+  std::size_t most = 0;
+  for (const Index gibi : {1, 2, 3, 4, 5}) {
+    for (const Index n : {gibi << 30, (gibi << 30) + 1}) {
+      std::size_t bytes = 0;
+      ASSERT_OK(cask::TopK(static_cast<const float*>(nullptr), static_cast<float*>(nullptr),
+                           static_cast<Index*>(nullptr), n, 2048, cask::Options().measure(&bytes)));
+      EXPECT_GE(bytes, std::exchange(most, bytes)) << n;
+    }
+  }
+}
+
 TEST(TopK, ChunksWithoutWinnersArePassedOver) {
   expect_top_k_at(1100000, 4200, [](int rank) { return rank % 60 * 18311 + rank / 60 * 3; });
 }

@@ -139,6 +139,9 @@ TEST(SortKeys, EveryCallThatSortsTakesTuples) {
   ASSERT_OK(cask::SegmentTopK(in, out.get(), indices.get(), 6, cask::Rows(3), 2, 2));
   EXPECT_EQ(indices.read(), (std::vector<int>{0, 2, 2, 0}));
   EXPECT_EQ(out.at(3).second, 5);
+  const Scored* const unread = nullptr;
+  ASSERT_OK(cask::SegmentTopK(unread, out.get(), indices.get(), 6, cask::Rows(3), 2, 0));
+  ASSERT_OK(cask::SegmentTopK(unread, out.get(), indices.get(), 6, cask::Rows(3), 0, 2));
   ASSERT_OK(cask::Distinct(in, out.get(), cask::discard, cask::discard, count.get(), 6));
   EXPECT_EQ(count.at(0), 5);
   EXPECT_REFUSED(cask::RadixSort(in, out.get(), 6, cask::ascending.bits(0, 8)), "only integer keys");

@@ -11,6 +11,7 @@ inline namespace CASK_BUILD {
 struct SelectingFirstK : ChecksSegments {
   template <class Arrays>
   static void sort(Steps& steps, const Arrays& arrays, const Extent& n, Index k, const cask::Order& order) {
+    if (k == 0) return;  // then the input may be null
     detail::with_simple_keys(steps, arrays, n, ordering_of(order),
                              [&](const auto& radix, const auto& simple, const Extent& items) {
                                detail::top_k(steps, radix, simple, items, k, ordering_of(order).any_order);
@@ -20,6 +21,7 @@ struct SelectingFirstK : ChecksSegments {
   template <class Arrays, class Description>
   static void sort(Steps& steps, const Arrays& arrays, const Extent& n, const Segments<Description>& segments, Index k,
                    const cask::Order& order) {
+    if (k == 0 || segments.count.capacity == 0) return;
     detail::with_simple_keys(
         steps, arrays, n, ordering_of(order), [&](const auto& radix, const auto& simple, const Extent& items) {
           detail::top_k_of_segments(steps, radix, simple, items, segments, k, ordering_of(order).any_order);

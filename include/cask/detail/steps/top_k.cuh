@@ -139,9 +139,9 @@ void select_and_sort(Steps& steps, const Columns& columns, const Extent& count, 
   detail::for_each(steps, job.items, DeliverSorted<Columns, Value>{columns, kept, columns.wants_keys});
 }
 
+/// `k` is not 0.
 template <class Order, class Arrays>
 void top_k(Steps& steps, const Order& order, const Arrays& arrays, const Extent& n, Index k, bool any_order) {
-  if (k == 0) return;
   PlainValues<Arrays>::with(steps, arrays, n, {k}, 1, [&](const auto& plain) {
     const auto job = detail::make_sort_job(steps, order, plain, n, k);
     const auto by_sorting = [&](const Extent& count) { detail::sort(steps, job.of_first(count)); };
@@ -149,17 +149,19 @@ void top_k(Steps& steps, const Order& order, const Arrays& arrays, const Extent&
       if (!detail::select_from_rows(steps, job.columns, Pieces::whole(count), any_order))
         detail::select_and_sort(steps, job.columns, count, any_order);
     };
-    steps.choose(n, detail::up_to(sorted_length(steps, 1, k), by_sorting),
-                 detail::up_to(highest_number<int>, by_selecting), detail::beyond(by_selecting));
+    // The engines' reach ends at these lengths, so a workspace is measured at each.
+    steps.choose(n, detail::up_to(sorted_length(steps, 1, k), by_sorting), detail::up_to(Index{1} << 30, by_selecting),
+                 detail::up_to(Index{3} << 30, by_selecting), detail::up_to(highest_number<unsigned>, by_selecting),
+                 detail::beyond(by_selecting));
     if (n.device_bytes != 0 || k > n.capacity)
       detail::pad_indices(steps, RowSpans{n.capacity}, {1}, n, k, plain.out_values);
   });
 }
 
+/// Neither `k` nor the capacity of segments is 0.
 template <class Order, class Arrays, class Description>
 void top_k_of_segments(Steps& steps, const Order& order, const Arrays& arrays, const Extent& n,
                        const Segments<Description>& segments, Index k, bool any_order) {
-  if (k == 0 || segments.count.capacity == 0) return;
   PlainValues<Arrays>::with(steps, arrays, n, segments.count, k, [&](const auto& plain) {
     const auto job = detail::make_sort_job(steps, order, plain, n, k).detached(steps);
     using Columns = typename decltype(job)::Columns;
