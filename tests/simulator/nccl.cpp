@@ -137,7 +137,7 @@ ncclResult_t ncclCommUserRank(ncclComm_t comm, int* rank) {
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* error) {
   const Lock lock;
   *error = comm->world->aborted ? ncclRemoteError : ncclSuccess;
-  if (comm->state.polls_until_abort >= 0 && comm->state.polls_until_abort-- == 0) comm->world->aborted = true;
+  if (comm->state.polls_until_abort-- == 0) comm->world->aborted = true;
   return ncclSuccess;
 }
 

@@ -50,8 +50,8 @@ struct RankState {
   int collectives = 0;
   std::size_t bytes_to_peers = 0;  // by ncclSend
   int collectives_until_failure = -1;
-  int polls_until_abort = -1;  // another rank aborts just after that call of ncclCommGetAsyncError
-  bool blocks = true;          // else each call says that it is in progress
+  std::int64_t polls_until_abort = -1;  // another rank aborts just after that call of ncclCommGetAsyncError
+  bool blocks = true;                   // else each call says that it is in progress
 };
 RankState& state_of(ncclComm_t comm);
 
