@@ -47,6 +47,7 @@ DIFFERENTIABLE = {
         cask.topk(x, 2, None).values,
         cask.sort(cask.topk(x, 3, sorted=False).values),
         cask.segment_topk(w, (i([0, 1]), i([4, 3])), 3).values,
+        cask.sort(cask.segment_topk(w, i(OFFSETS), 2, sorted=False).values),
     ),
     "kth": lambda x, w, i: (cask.kth(x, 1, 0).values, cask.segment_kth(w, i(OFFSETS), 1).values),
     "quantile": lambda x, w, i: (
