@@ -78,11 +78,16 @@
 
 #if defined(__CUDA_ARCH__)
 #define CASK_UNROLL _Pragma("unroll")
-#define CASK_PRAGMA(text) _Pragma(#text)
-#define CASK_UNROLL_BY(factor) CASK_PRAGMA(unroll factor)
 #define CASK_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CASK_UNROLL
-#define CASK_UNROLL_BY(factor)
 #define CASK_NO_UNROLL
+#endif
+
+// Clang cannot unroll a loop of unknown length around shuffles or PTX, and warns if it is asked to.
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#define CASK_PRAGMA(text) _Pragma(#text)
+#define CASK_UNROLL_BY(factor) CASK_PRAGMA(unroll factor)
+#else
+#define CASK_UNROLL_BY(factor)
 #endif
