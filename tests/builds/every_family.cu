@@ -41,7 +41,7 @@ void call_every_family(const float* in, float* out, const int* keys, int* intege
   cask::GridReduce(out, 1, [&](auto result) { return cudaLaunchKernelEx(&config, use_the_block, integers, result); });
 #if !defined(QUICK)  // the slowest to compile
   cask::RadixSort(in, out, n);
-  const auto edges = thrust::make_zip_iterator(thrust::make_tuple(integers, integers));
+  const auto edges = thrust::make_zip_iterator(integers, integers);
   cask::RadixSort(edges, edges, n);
   cask::SegmentQuantiles(in, out, n, keys, n, in, 3);
   cask::Sample(in, integers, cask::Rows(n), n, &n, {});
