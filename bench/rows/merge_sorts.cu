@@ -39,7 +39,7 @@ void add_rows(Grid& grid) {
   words.at({kibi, 8 * kibi, 64 * kibi, 256 * kibi, 16 * mebi});
   words.headline_at({16 * mebi});
   words.at(around({2 * kibi, 16 * kibi, 400'000}));  // one block, one kernel, the sample sort, and merge passes
-  words.at({mebi});
+  words.at({mebi, mebi + 1});
   words.fills({Fill::nearly_sorted, Fill::zipf}).at({700'000, large});
   for (const Sweep& sweep : {merge_keys<Struct<16>>(grid), merge_pairs<u32, u64>(grid)})
     sweep.at({kibi, small, 256 * kibi, 700'000, medium, large});

@@ -90,55 +90,72 @@ Call quantiles_call(const char* name, Form form) {
 constexpr float top_p = 0.9F;
 
 #if !defined(BENCH_PEERS_ONLY)
+template <class T, Form F>
 cudaError_t sample(const Problem& p, const cask::Options& options) {
-  return cask::Sample(p.in<float>(), p.out<int>(), cask::Rows(p.longest), p.segments, thrust::counting_iterator<u64>(0),
+  return cask::Sample(p.in<T>(), p.out<int>(), segments_as<F>(p), p.segments, thrust::counting_iterator<u64>(0),
                       cask::Sampling().top_k(p.parameter).top_p(top_p), options);
 }
 
 /// Spoils a draw that lies outside the nucleus of its sorted row.
-struct SpoilIfRuledOut : Sorted {
+template <class T>
+struct SpoilIfRuledOut {
+  Problem p;
+  const T* keys;
+  const int* origins;
+
   __device__ void operator()(Index row) const {
     int& drawn = static_cast<int*>(p.outputs[0])[row];
+    const int begin = p.begins[row], length = p.ends[row] - begin;
     double total = 0, before = HUGE_VAL;
-    for (Index i = row * length; i < row * length + (p.parameter == 0 || p.parameter > length ? length : p.parameter);
-         ++i) {
+    for (int i = begin; i < begin + (p.parameter == 0 || p.parameter > length ? length : p.parameter); ++i) {
       if (origins[i] == drawn) before = total;
-      total += expf(keys[i] - keys[row * length]);
+      total += expf(static_cast<float>(keys[i] - keys[begin]));
     }
-    if (before > 1.0001 * top_p * total) drawn = -2;
+    if (length == 0 ? drawn != -1 : before > 1.0001 * top_p * total) drawn = -2;
   }
 };
 
 /// Only the sort is timed, with which top-p would begin. No peer can repeat a draw, so the check is that cask's is
 /// allowed.
+template <class T, Form F>
 struct SortToSample {
   template <Sorter Which>
   static cudaError_t run(void* temp, std::size_t& bytes, const Problem& p) {
     Pipeline pipeline(temp, bytes, p);
-    const SortArrays<float, int> arrays{p.in<float>(), pipeline.take<float>(p.n), p.in<int>(1),
-                                        pipeline.take<int>(p.n)};
+    const SortArrays<T, int> arrays{p.in<T>(), pipeline.take<T>(p.n), p.in<int>(1), pipeline.take<int>(p.n)};
     pipeline.run(
         [&](void* scratch, std::size_t& size) { return sort_segments<Which, true>(scratch, size, p, arrays); });
-    if (p.checking)
-      pipeline.run([&](void* scratch, std::size_t&) { return scratch == nullptr ? cudaSuccess : sample(p, p.stream); });
-    pipeline.convert(p.segments, SpoilIfRuledOut{{p, p.longest, arrays.out_keys, arrays.out_values}});
+    if (p.checking) {
+      pipeline.run(
+          [&](void* scratch, std::size_t&) { return scratch == nullptr ? cudaSuccess : sample<T, F>(p, p.stream); });
+    }
+    pipeline.convert(p.segments, SpoilIfRuledOut<T>{p, arrays.out_keys, arrays.out_values});
     return pipeline.finish();
   }
 };
 
-void add_samples(Grid& grid) {
+template <class T, Form F>
+Sweep samples(Grid& grid) {
   const Call call{Family::ranks,
-                  "Sample f32, top-p 0.9",
-                  {keys<float>(), given_indices},
+                  named<T>("Sample") + ", top-p 0.9",
+                  {keys<T>(), given_indices},
                   {output<int>(Extent::segments)},
                   {"top-k {}", 1, 10'000},
-                  Form::rows};
-  const Sweep draws =
-      grid.add(call, BENCH_CASK(sample(p, options)), with_both_sorters<SortToSample>()).parameters({0, 50});
+                  F};
+  return grid.add(call, BENCH_CASK(sample<T, F>(p, options)), with_both_sorters<SortToSample<T, F>>())
+      .parameters({0, 50});
+}
+
+void add_samples(Grid& grid) {
+  const Sweep draws = samples<float, Form::rows>(grid), ragged = samples<float, Form::offsets>(grid);
   draws.shapes({all(128 * kibi)}).fills({Fill::normal, Fill::masked}).at({128 * kibi, 4 * mebi, 32 * mebi});
   draws.shapes(rows_of({6, 100})).at({small, large});
-  draws.shapes(rows_of(around<int>({512, 16 * kibi}))).at({2 * mebi});    // some lanes, a block, and then many
+  draws.shapes(rows_of(around<int>({512, 16 * kibi}))).at({2 * mebi});  // some lanes, a block, and then many
+  draws.shapes(rows_of({kibi, 4 * kibi})).at({64 * kibi, large});
   draws.shapes({all(32 * kibi)}).at({128 * 32 * kibi, 129 * 32 * kibi});  // many blocks for a row, and then one
+  samples<double, Form::rows>(grid).shapes(rows_of(around<int>({256}))).at({2 * mebi});
+  ragged.shapes(few_shapes()).at({small, large});
+  ragged.shapes({all(16)}).at({4095 * 16, 4096 * 16});  // one row for a warp, and then two
 }
 #else
 void add_samples(Grid&) {}
@@ -157,7 +174,7 @@ void add_rows(Grid& grid) {
            BENCH_CASK(cask::SegmentKth(p.in<float>(), p.out<float>(), p.out<int>(1), n, cask::Rows(p.longest),
                                        p.segments, p.longest / 2, options)),
            by_sorting<Form::rows, PickMedian>())
-      .shapes(rows_of({9, 256, 512, 513, 4096, 128 * kibi, 4 * mebi}))
+      .shapes(rows_of({9, 256, 257, 512, 513, 4096, 128 * kibi, 4 * mebi}))
       .at({32 * mebi});
 
   grid.add(quantiles_call("Quantiles f32", Form::whole),
@@ -170,7 +187,7 @@ void add_rows(Grid& grid) {
                                              shares_on_device(), p.parameter, options)),
            by_sorting<Form::rows, PickQuantiles>())
       .parameters({1, 5, 7, 8, 16})
-      .shapes(rows_of({100, 4096, 128 * kibi}))
+      .shapes(rows_of({100, 4096, 4097, 128 * kibi}))
       .at({32 * mebi});
 }
 

@@ -233,7 +233,7 @@ void expect_exact_distribution(int length, int count) {
 
 TEST(Sample, FollowsTheExactDistributionAndNeverLeavesIt) {
   expect_exact_distribution(40, simulated ? 1000 : 40000);
-  expect_exact_distribution(simulated ? 513 : 5003, simulated ? 200 : 40000);
+  expect_exact_distribution(simulated ? 513 : 5003, simulated ? 250 : 40000);
 }
 
 // Ragged rows share their warps with others of any length, and those for lanes stand between those for blocks.

@@ -1,5 +1,5 @@
-// The jobs that take the compiled library through the contract's tests: one for each call. Their types choose the first
-// part of each source, which has the sanitizers, and its erased arrays, which the headers' jobs cannot reach.
+// The jobs that take the compiled library through the contract's tests: at least one for each call. Their types choose
+// the first part of each source, which has the sanitizers, and its erased arrays, which the headers' jobs cannot reach.
 #include <cask/cask.hpp>
 
 #include "jobs/columns.hpp"
@@ -37,6 +37,7 @@ const Register jobs{
     {"Unique_u8", select_jobs::unique<std::uint8_t>},
     {"UniqueByKey_u8_short", select_jobs::unique_by_key<std::uint8_t, short>},
     {"RunLengthEncode_u8", select_jobs::run_lengths<std::uint8_t, Index>},
+    {"RadixSort_int", sort_jobs::keys_alone<int>},
     {"RadixSort_float", sort_jobs::keys_alone<float>},
     {"RadixSortPairs_int_short", sort_jobs::pairs<int, short>},
     {"ArgSort_int", sort_jobs::arg_sort<int>},
@@ -49,6 +50,7 @@ const Register jobs{
     {"SegmentArgMax_short", segment_reduce_jobs::arg_extreme<true, Offsets32, short>},
     {"SegmentInclusiveSum_short", segment_scan_jobs::sum<true, Offsets32, short>},
     {"SegmentExclusiveSum_short_rows", segment_scan_jobs::sum<false, ByRows, short>},
+    {"SegmentSort_int_ranges", segment_sort_jobs::keys_alone<ByRanges, int>},
     {"SegmentSort_float_ranges", segment_sort_jobs::keys_alone<ByRanges, float>},
     {"SegmentSortPairs_int_short", segment_sort_jobs::pairs<Offsets32, int, short>},
     {"SegmentArgSort_int_rows", segment_sort_jobs::arg_sort<ByRows, int>},
