@@ -21,9 +21,8 @@ void draw_from_rows(Steps& steps, const Logit* logits, const Spans& spans, const
   const Index length = detail::longest_of(spans, largest_index);
 
   if (are_ragged || length <= longest_short) {
-    // Enough rows to fill a warp's lanes, and more once there are warps enough to fill the GPU.
-    int batch = warp_size;
-    while (batch > 1 && length > longest_short / batch && rows.capacity < 2048 * batch) batch /= 2;
+    // Ragged rows may be short enough to share a warp, so they go to few.
+    const int batch = batch_for(segments_at_once(length, longest_short), rows.capacity, 2048);
     const SegmentBatches<Spans> batches{spans, rows, Extent{largest_index}, batch, longest_short, {}};
     steps.launch(Short{order, keys, seeds, settings, out_indices, batches}, batches.blocks());
     if (!are_ragged) return;

@@ -170,13 +170,10 @@ Index longest_of([[maybe_unused]] const Spans& spans, Index n) {
   return n;
 }
 
-/// Runs a kernel whose warps each take `at_once` segments, and more once there are warps enough to fill the GPU.
 template <class Kernel, class Job, class Spans>
 void launch_on_batches(Steps& steps, const Job& job, const Spans& spans, const Extent& segments, const Extent& n,
                        Index at_once, int longest, const LongSegments& lists) {
-  const int batch =
-      static_cast<int>(clamped<Index>(at_once * larger<Index>(segments.capacity / at_once >> 15, 1), 1, warp_size));
-  const SegmentBatches<Spans> batches{spans, segments, n, batch, longest, lists};
+  const SegmentBatches<Spans> batches{spans, segments, n, batch_for(at_once, segments.capacity), longest, lists};
   steps.launch(Kernel{job, batches}, batches.blocks());
 }
 
@@ -200,8 +197,7 @@ AtRanks<Order> find_ranks(Steps& steps, const Order& order, const typename Order
   using Kernel = ShortRanksKernel<Order, Spans>;
   const AtRanks<Order> goal{order, keys, ranks, queries, steps.take<Found>(segments.capacity * queries)};
   const Index longest = detail::longest_of(spans, n.capacity), mean = smaller(longest, n.capacity / segments.capacity);
-  Index at_once = warp_size;
-  while (at_once > 1 && mean * at_once > Kernel::longest) at_once /= 2;
+  const int at_once = segments_at_once(mean, Kernel::longest);
   Searches<AtRanks<Order>>(steps, goal, segments.capacity, longest, n.capacity)
       .run(PadIndices<Spans, None>{spans, segments, n, 0, {}, 0}, Kernel::longest, [&](const LongSegments& lists) {
         detail::launch_on_batches<Kernel>(steps, goal, spans, segments, n, at_once, Kernel::longest, lists);

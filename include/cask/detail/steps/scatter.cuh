@@ -226,7 +226,7 @@ void scatter_rows(Steps& steps, const In& in, const Ids& ids, const Fold& fold, 
   auto* const positions = steps.take<std::uint64_t>(n.capacity);
   auto* const offsets = steps.take<Index>(outputs + 1);
   detail::counting_sort<true>(steps, ids, positions, offsets, n, outputs);
-  const TreeInput<TreeSegments<OffsetBounds<const Index*>>> input{{{offsets}, Extent{outputs}}, n.capacity, n.capacity};
+  const TreeInput<SideBySide<OffsetBounds<const Index*>>> input{{{offsets}, Extent{outputs}}, n.capacity, n.capacity};
   detail::reduce_in_tree(steps, Permuted<In>{{}, in, positions, n}, fold, input);
 }
 

@@ -14,14 +14,14 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Segments for the engines that number their items one after another. `Begins` is None unless they lie elsewhere.
-template <class Bounds, class Begins = None>
-struct SideBySide {
-  Bounds bounds;
-  Extent count;
-  ChainSize items;
-  Begins begins{};
-};
+template <class Description>
+ChainSize chain_size_of(const Segments<Description>& segments) {
+  if constexpr (has_one_length<Description>) {
+    return ChainSize::of(items_in({Rows(segments.description.length), segments.count}));
+  } else {
+    return ChainSize::unknown();
+  }
+}
 
 /// Ranges are copied, and their lengths summed into offsets. A stride is left to `without_gaps`, since it
 /// holds for inputs alone.
@@ -29,8 +29,7 @@ template <class Description>
 auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& segments) {
   const Description& description = segments.description;
   if constexpr (has_one_length<Description>) {
-    return SideBySide<RowBounds>{
-        {description.length}, segments.count, ChainSize::of(items_in({Rows(description.length), segments.count}))};
+    return SideBySide<RowBounds>{{description.length}, segments.count};
   } else if constexpr (is_ranges<Description>) {
     const Extent count = frozen(steps, segments.count);
     auto* const offsets = steps.take<Index>(saturated_sum(count.capacity, 1));
@@ -39,19 +38,18 @@ auto side_by_side([[maybe_unused]] Steps& steps, const Segments<Description>& se
     detail::for_each(steps, count, Note{detail::spans_of(description), begins, offsets});
     detail::scan_sum<ScanKind::exclusive_with_total, Index>(steps, static_cast<const Index*>(offsets), offsets,
                                                             OneRun{count}, ChainSize::of(count));
-    return SideBySide<OffsetBounds<const Index*>, const Index*>{{offsets}, count, ChainSize::unknown(), begins};
+    return SideBySide<OffsetBounds<const Index*>, const Index*>{{offsets}, count, begins};
   } else {
-    return SideBySide<OffsetBounds<Description>>{{description}, segments.count, ChainSize::unknown()};
+    return SideBySide<OffsetBounds<Description>>{{description}, segments.count};
   }
 }
 
 template <class Description>
 auto tree_input(Steps& steps, const Segments<Description>& segments) {
-  const auto joined = detail::side_by_side(steps, segments);
+  auto joined = detail::side_by_side(steps, segments);
   Index longest = largest_index;
   if constexpr (has_one_length<Description>) longest = segments.description.length;
-  return TreeInput<TreeSegments<decltype(joined.bounds), decltype(joined.begins)>>{
-      {joined.bounds, joined.count, joined.begins}, joined.items.most_items, longest};
+  return TreeInput<decltype(joined)>{joined, detail::chain_size_of(segments).most_items, longest};
 }
 
 /// Many Ranges take a launch of their own, which weighs them.
@@ -142,7 +140,8 @@ void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<De
   } else {
     const auto joined = detail::side_by_side(steps, segments);
     const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, joined.count};
-    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, joined.items, op, init);
+    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs,
+                         detail::chain_size_of(segments), op, init);
   }
 }
 
@@ -152,10 +151,11 @@ void for_each_in_segments(Steps& steps, const Segments<Description>& segments, c
   if (segments.count.capacity == 0) return;
   const auto joined = detail::side_by_side(steps, segments);
   using Kernel = EachItemKernel<decltype(joined.bounds), decltype(joined.begins), Visit>;
-  const Index most_steps = saturated_sum(joined.items.most_items, segments.count.capacity);
+  const ChainSize items = detail::chain_size_of(segments);
+  const Index most_steps = saturated_sum(items.most_items, segments.count.capacity);
   steps.launch_in_shifts(
       Kernel{joined.bounds, joined.begins, joined.count, visit},
-      {divide_up<Index>(most_steps, Kernel::tile_steps), Kernel::tile_steps * 8, joined.items.is_bounded()});
+      {divide_up<Index>(most_steps, Kernel::tile_steps), Kernel::tile_steps * 8, items.is_bounded()});
 }
 
 }  // namespace CASK_BUILD

@@ -12,9 +12,8 @@ inline namespace CASK_BUILD {
 template <class Columns, class Spans>
 void sort_short_segments(Steps& steps, const SortJob<Columns>& job, const Spans& spans, const Extent& segments,
                          const LongSegments& long_segments = {}) {
-  // Enough segments to fill a warp's lanes, and more once there are warps enough to fill the GPU.
-  const Index to_fill = longest_short_segment / larger<Index>(job.items.capacity / segments.capacity, 1);
-  const int batch = static_cast<int>(clamped<Index>(larger(to_fill, segments.capacity >> 15), 1, warp_size));
+  const Index mean = clamped<Index>(job.items.capacity / segments.capacity, 1, longest_short_segment);
+  const int batch = batch_for(longest_short_segment / mean, segments.capacity);
   const SegmentBatches<Spans> batches{spans, segments, job.items, batch, longest_short_segment, long_segments};
   const auto run = [&](auto bare) {
     steps.launch(ShortSortKernel<Columns, Spans, decltype(bare)::value>{job.columns, batches}, batches.blocks());

@@ -19,6 +19,9 @@ inline Index sorted_length(const Steps& steps, Index rows, Index k) {
   return rows <= few_searches && k <= small_top_k ? sorted_for_small_top_k : SmallBlockShape::capacity;
 }
 
+/// The longest row for the kernel for few of many, by its blocks. Their number is odd.
+constexpr Index longest_for_parts(Index parts) { return smaller<Index>(parts, 3) << 30; }
+
 /// How many blocks share each row; 0 if the engine cannot take these rows.
 template <class Columns>
 int top_k_parts(const Steps& steps, const Columns& columns, Index rows, Index length) {
@@ -28,7 +31,7 @@ int top_k_parts(const Steps& steps, const Columns& columns, Index rows, Index le
       smaller<Index>(smaller(steps.device().multiprocessors, Kernel::most_parts) / rows, length / Kernel::round_items);
   // An odd number, so that no period in the data that is a power of two favours a few of them.
   const Index parts = (larger<Index>(most, 1) - 1) | 1;
-  return length > smaller<Index>(parts, 3) << 30 ? 0 : static_cast<int>(parts);
+  return length > longest_for_parts(parts) ? 0 : static_cast<int>(parts);
 }
 
 template <class Columns>
@@ -150,9 +153,9 @@ void top_k(Steps& steps, const Order& order, const Arrays& arrays, const Extent&
         detail::select_and_sort(steps, job.columns, count, any_order);
     };
     // The engines' reach ends at these lengths, so a workspace is measured at each.
-    steps.choose(n, detail::up_to(sorted_length(steps, 1, k), by_sorting), detail::up_to(Index{1} << 30, by_selecting),
-                 detail::up_to(Index{3} << 30, by_selecting), detail::up_to(highest_number<unsigned>, by_selecting),
-                 detail::beyond(by_selecting));
+    steps.choose(n, detail::up_to(sorted_length(steps, 1, k), by_sorting),
+                 detail::up_to(longest_for_parts(1), by_selecting), detail::up_to(longest_for_parts(3), by_selecting),
+                 detail::up_to(highest_number<unsigned>, by_selecting), detail::beyond(by_selecting));
     if (n.device_bytes != 0 || k > n.capacity)
       detail::pad_indices(steps, RowSpans{n.capacity}, {1}, n, k, plain.out_values);
   });

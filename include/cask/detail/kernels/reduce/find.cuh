@@ -24,7 +24,7 @@ struct FindKernel {
 
   CASK_DEVICE void operator()(Shared&) const {
     Word* const inverted_first = &control->agreed_tiles;  // 0 between calls, which is -1
-    const Index n = detail::shuffle_from(read_count(count), 0);
+    const Index n = read_count_for_warp(count);
     const Sweep sweep = shifts.sweep(divide_up<Index>(n, tile_items));
     Predicate test = predicate;
     for (Index tile = sweep.first; tile < sweep.end; tile += sweep.step) {

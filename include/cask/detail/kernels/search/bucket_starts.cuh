@@ -40,7 +40,7 @@ struct BucketStartsKernel {
   }
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index n = detail::shuffle_from(read_count(count), 0);
+    const Index n = read_count_for_warp(count);
     const Span share = shifts.share(units(n, offsets));
     if (searches(n, offsets)) {
       for (Index unit = share.begin; unit < share.end; ++unit) search_for(unit * threads + thread_index(), n);

@@ -1,6 +1,7 @@
 // Where segments lie, as kernels see it. Segment k covers [bounds[k], bounds[k + 1]).
 #pragma once
 
+#include <cask/count.hpp>
 #include <cask/detail/base/segments.hpp>
 #include <cask/detail/simt/search.cuh>
 
@@ -56,6 +57,16 @@ struct RowBounds {
   [[nodiscard]] CASK_DEVICE Span ending_in(Index, Index, Span steps) const {
     return {steps.begin / (length + 1), steps.end / (length + 1)};
   }
+};
+
+/// Segments whose items are numbered one after another. `Begins` is None unless they lie elsewhere than that.
+template <class Bounds, class Begins = None>
+struct SideBySide {
+  static constexpr bool are_even = std::is_same_v<Bounds, RowBounds>;
+
+  Bounds bounds;
+  Extent count;
+  Begins begins{};
 };
 
 /// Segments one at a time, for engines that do not need them side by side.

@@ -46,7 +46,7 @@ struct EachItemKernel {
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index segments = detail::shuffle_from(read_count(count), 0);
+    const Index segments = read_count_for_warp(count);
     detail::prefetch_if_few(bounds, segments);
     const Span items = detail::shuffle_from(detail::items_of(bounds, segments), 0);
     const Index all_steps = items.end - items.begin + segments, tiles = divide_up<Index>(all_steps, tile_steps);

@@ -39,7 +39,7 @@ struct WeighKernel {
     const Index number = blockIdx.x / blocks_each;
     const int strand = static_cast<int>(blockIdx.x % blocks_each) * warps + warp_index();
     if (strand == 0 && lane_index() == 0) rows[number].arrivals = 0;
-    if (number >= detail::shuffle_from(read_count(count), 0)) return;
+    if (number >= read_count_for_warp(count)) return;
     const Span span = detail::shuffle_from(clipped(spans(number), largest_index), 0);
     const auto strands = Strands<Logit>::of(keys, span, read_setting(temperature, number));
     if (strand >= strands.count()) return;

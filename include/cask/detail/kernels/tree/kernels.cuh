@@ -308,7 +308,7 @@ struct ShortRowsKernel {
   Work work;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index cells = detail::shuffle_from(read_count(count), 0) * width;
+    const Index cells = read_count_for_warp(count) * width;
     CASK_NO_UNROLL
     for (Index first = Index{blockIdx.x} * block_cells; first < cells; first += Index{gridDim.x} * block_cells)
       take(shared[warp_index()], first + thread_index(), cells);

@@ -10,16 +10,6 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// `Begins` is None unless the segments lie elsewhere than their `bounds` say.
-template <class Bounds, class Begins = None>
-struct TreeSegments {
-  static constexpr bool are_even = std::is_same_v<Bounds, RowBounds>;
-
-  Bounds bounds;
-  Extent count;
-  Begins begins{};
-};
-
 struct TreePiece {
   Index segment;
   Span all;  // the segment's rows
@@ -130,7 +120,7 @@ struct PrepareTreeKernel {
     const Index first = Index{blockIdx.x} * threads + thread_index(), stride = Index{gridDim.x} * threads;
     CASK_NO_UNROLL
     for (Index i = first; i < counter_count; i += stride) counters[i] = 0;
-    const Index count = detail::shuffle_from(read_count(segments.count), 0);
+    const Index count = read_count_for_warp(segments.count);
     const Span rows = detail::items_of(segments.bounds, count);
     const TreeCut own = TreeCut::of(count, rows, limits);
     if (first == 0) *cut = own;

@@ -24,7 +24,7 @@ struct TreeReduceKernel {
   Value* totals;
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index n = detail::shuffle_from(read_count(count), 0), share = share_of(n, gridDim.x);
+    const Index n = read_count_for_warp(count), share = share_of(n, gridDim.x);
     Value total = fold_branch(in, fold, blockIdx.x * share, share, n, shared);
     if (gridDim.x > 1) {
       if (thread_index() == 0) totals[blockIdx.x] = total;

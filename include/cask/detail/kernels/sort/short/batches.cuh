@@ -6,6 +6,18 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
+/// How many segments of `length` share a warp that holds `longest` items, where each has a power of two of its lanes.
+inline int segments_at_once(Index length, int longest) {
+  int at_once = warp_size;
+  while (at_once > 1 && length > longest / at_once) at_once /= 2;
+  return at_once;
+}
+
+/// How many segments a warp takes: `at_once`, which fill its lanes, or a multiple if that still leaves `enough_warps`.
+inline int batch_for(Index at_once, Index segments, Index enough_warps = 1 << 15) {
+  return static_cast<int>(smaller<Index>(at_once * larger<Index>(segments / at_once / enough_warps, 1), warp_size));
+}
+
 /// Gives each warp `batch` segments at a time, one for each of its first lanes.
 template <class Spans>
 struct SegmentBatches {
@@ -24,7 +36,7 @@ struct SegmentBatches {
   /// One with an empty segment first calls `if_empty(segment)`.
   template <class Visit, class IfEmpty = None>
   CASK_DEVICE void each(Visit visit, [[maybe_unused]] IfEmpty if_empty = {}) const {
-    const Index segments = detail::shuffle_from(read_count(count), 0), step = Index{gridDim.x} * warps * batch;
+    const Index segments = read_count_for_warp(count), step = Index{gridDim.x} * warps * batch;
     for (Index first = (Index{blockIdx.x} * warps + warp_index()) * batch; first < segments; first += step) {
       Piece own{0, 0, first + lane_index(), 0};
       if (lane_index() < batch && own.segment < segments) {
