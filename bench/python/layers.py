@@ -104,7 +104,10 @@ def axes() -> Iterator[float]:
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    parts = sys.argv[1:] or ["grouping", "graphs", "axes"]
+    known = {"grouping", "graphs", "axes"}
+    parts = set(sys.argv[1:]) or known
+    if not parts <= known:
+        sys.exit(__doc__)
     if "grouping" in parts:
         grouping(False)
         grouping(True)
