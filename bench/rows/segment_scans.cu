@@ -84,7 +84,9 @@ void add_rows(Grid& grid) {
   floats.shapes(all_shapes()).at({medium, 64 * mebi});
   floats.shapes({all(1024)}).headline_at({64 * mebi});
   floats.shapes(few_shapes()).at({small, large});
-  floats.shapes({all(1024)}).at({55 * mebi, 57 * mebi});  // the tiles' states are used once, and then again
+  // The tiles' states are used once, and then again.
+  floats.shapes({all(1024)}).at({447 * mebi, 449 * mebi});
+  floats.shapes({all(1024)}).with(&Row::workspace).at({55 * mebi, 57 * mebi});
   ranges.shapes(few_shapes()).at({large});
   ranges.shapes(rows_of(around<int>({64}))).at({large});  // a lane, and then eight
   ranges.shapes({between(0, 256), all(1024)}).at({medium, 64 * mebi});

@@ -14,7 +14,7 @@ struct ChainSize {
   int ring_bits = 16;  // past this many tiles, states are used again
 
   CASK_HOST_DEVICE static ChainSize of(const Extent& n) { return {n.capacity, n.device_bytes != 0}; }
-  CASK_HOST_DEVICE static ChainSize unknown() { return {largest_index, true, 13}; }
+  CASK_HOST_DEVICE static ChainSize unknown() { return {largest_index, true}; }
 
   [[nodiscard]] CASK_HOST_DEVICE bool is_bounded() const { return most_items != largest_index; }
 };

@@ -140,8 +140,10 @@ void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<De
   } else {
     const auto joined = detail::side_by_side(steps, segments);
     const RunsOfSegments<decltype(joined.bounds)> runs{joined.bounds, joined.count};
-    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs,
-                         detail::chain_size_of(segments), op, init);
+    // With offsets, even a small call takes the whole ring. That is only cheap if it is not cleared for each call.
+    ChainSize size = detail::chain_size_of(segments);
+    if (!size.is_bounded() && !(steps.keeps_state() && sizeof(T) <= 8)) size.ring_bits = 13;
+    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, size, op, init);
   }
 }
 
