@@ -110,23 +110,38 @@ TEST(SortKeys, WideIntegersTakeBitRanges) {
 
 using Scored = Pair<float, int>;
 
-TEST(SortKeys, FloatsInATupleKeepTheirBits) {
-  const auto scored = [](std::uint64_t bits) {
-    const float choices[] = {0.0F, -0.0F, NAN, -NAN, -2, 3};
-    return Scored{choices[bits % 6], static_cast<int>(bits >> 60)};
-  };
-  expect_order(key_count, scored,
-               [](Scored key) { return std::pair(std::isnan(key.first) ? 9 : key.first, key.second); });
+Scored scored(std::uint64_t bits) {
+  const float choices[] = {0.0F, -0.0F, NAN, -NAN, -2, 3};
+  return {choices[bits % 6], static_cast<int>(bits >> 60)};
+}
+
+std::pair<float, int> rank_of(Scored key) { return {std::isnan(key.first) ? 9 : key.first, key.second}; }
+
+TEST(SortKeys, FloatsInATupleKeepTheirBits) { expect_order(key_count, scored, rank_of); }
+
+TEST(SortKeys, FloatsInAPackedTupleGiveTheirIndices) {
+  for (const bool descending : {false, true}) {
+    Job job([](Job&) {}, {3, key_count});
+    std::vector<Scored> keys(key_count);
+    for (Scored& key : keys) key = scored(job.random());
+    const auto sorting = sorting_indices(keys, {0, key_count}, [&](Scored a, Scored b) {
+      return descending ? rank_of(b) < rank_of(a) : rank_of(a) < rank_of(b);
+    });
+    ASSERT_OK(cask::ArgSort(job.input(keys), job.output(std::vector<int>(sorting.begin(), sorting.end())), key_count,
+                            descending ? cask::descending : cask::ascending));
+    EXPECT_TRUE(job.is_right());
+  }
 }
 
 TEST(SortKeys, TuplesThatAreMergedGiveTheirIndices) {
+  using Wide = Pair<double, Index>;
   const Tuned tuned("read_all_items=0,small_tile_items=0,small_sample_items=0,sample_items=0");
   for (const Index n : {Index{700}, 3 * key_count}) {
     Job job([](Job&) {}, {2, n});
-    std::vector<Scored> keys(n);
-    for (Scored& key : keys) key = {static_cast<float>(job.random() % 9), static_cast<int>(job.random() % 99)};
+    std::vector<Wide> keys(n);
+    for (Wide& key : keys) key = {static_cast<double>(job.random() % 9), static_cast<Index>(job.random() % 99)};
     const auto sorting = sorting_indices(
-        keys, {0, n}, [](Scored a, Scored b) { return std::pair(a.first, a.second) < std::pair(b.first, b.second); });
+        keys, {0, n}, [](Wide a, Wide b) { return std::pair(a.first, a.second) < std::pair(b.first, b.second); });
     ASSERT_OK(cask::ArgSort(job.input(keys), job.output(std::vector<int>(sorting.begin(), sorting.end())), n));
     EXPECT_TRUE(job.is_right());
   }

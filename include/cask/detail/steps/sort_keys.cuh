@@ -29,7 +29,7 @@ void with_simple_keys([[maybe_unused]] Steps& steps, const Arrays& arrays, const
   using Key = sort_key_t<Arrays>;
   if constexpr (is_simple_key<Key>) {
     body(radix_order<Key>(ordering), arrays, n);
-  } else if constexpr (is_packable<Key>) {
+  } else if constexpr (is_packable<Key, decltype(Arrays::out_keys)>) {
     if (ordering.whole_key) ordering = {ordering.descending, false, false, 0, key_facts<Key>.bits};
     const Generated<packed_t<Key>, PackKey<decltype(arrays.keys)>> packed{{}, {arrays.keys}};
     body(radix_order<packed_t<Key>>(ordering), detail::with_keys_replaced(arrays, packed, UnpackKey<Key>{}), n);
@@ -48,7 +48,7 @@ void with_simple_keys([[maybe_unused]] Steps& steps, const Arrays& arrays, const
 /// Sorts a whole array of any keys.
 template <class Arrays>
 void sort_by_keys(Steps& steps, const Arrays& arrays, const Extent& n, const Ordering& ordering) {
-  if constexpr (is_packable<sort_key_t<Arrays>>) {
+  if constexpr (is_packable<sort_key_t<Arrays>, decltype(Arrays::out_keys)>) {
     detail::with_simple_keys(steps, arrays, n, ordering,
                              [&](const auto& order, const auto& simple, const Extent& count) {
                                detail::sort_arrays(steps, order, simple, count);

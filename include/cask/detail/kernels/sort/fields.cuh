@@ -97,9 +97,10 @@ CASK_HOST_DEVICE auto order_from(const Given& given) {
   }
 }
 
-/// Integers of up to 64 bits in all are packed into one unsigned integer of the same order.
-template <class Key>
-constexpr bool is_packable = !key_facts<Key>.has_floats && key_facts<Key>.bits <= 64;
+/// Fields of up to 64 bits in all are packed into one unsigned integer of the same order. That loses the bits of a NaN
+/// and the sign of a zero, so floats are packed only where no keys are written.
+template <class Key, class OutKeys>
+constexpr bool is_packable = key_facts<Key>.bits <= 64 && (!key_facts<Key>.has_floats || is_none<OutKeys>);
 
 template <class Key>
 using packed_t = unsigned_t<key_facts<Key>.bits <= 16   ? 2
