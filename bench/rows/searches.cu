@@ -104,10 +104,10 @@ void add_rows(Grid& grid) {
   const Sweep words = lower_bound<u32, false>(grid);
   words.parameters(tables).fills({Fill::uniform, Fill::rising}).at({kibi, small, 16 * mebi});
   // Halving, and then a tree, which a short table gets later and a long one with hints.
-  words.parameters({kibi, 32 * kibi, 256 * kibi}).at(around({576 * kibi}));
-  words.parameters({256 * kibi + 1, mebi}).at(around({192 * kibi}));
+  words.parameters({kibi, 32 * kibi}).at(around({576 * kibi}));
+  words.parameters({32 * kibi + 1, 256 * kibi, mebi}).at(around({192 * kibi}));
   words.parameters({mebi}).at(around({960 * kibi}));
-  words.parameters({16 * mebi}).at(around({mebi - 1}));
+  words.parameters({16 * mebi}).at(around({512 * kibi - 1}));
   lower_bound<u64, false>(grid).parameters(tables).at({small, 16 * mebi});
   lower_bound<u32, true>(grid).parameters(tables).at({16 * mebi});
   grid.add(search<u32>("UpperBound u32"),

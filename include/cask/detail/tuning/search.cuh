@@ -12,11 +12,11 @@ struct SearchTuning {
   static constexpr int threads = with_callers_code(1024);
   static constexpr int top_bytes = 128 << 10, hinted_bytes = 192 << 10;
   static constexpr int walk_keys = 4096;  // the longest stretch in which a batch of needles does without the tree
-  static constexpr int cached_bytes = 40 << 20;  // a larger level would only push the others out of the L2 cache
-  static constexpr Index hinted_needles = 5;     // times halving_needles: fewer do not repay the loading of hints
-  static constexpr Index short_table_bytes = 1 << 20,
-                         short_table_needles = 3;      // likewise: such a table is quick to halve
-  static constexpr Index most_keys_for_a_needle = 16;  // with more, building the index costs more than it saves
+  static constexpr int cached_bytes = 40 << 20;    // a larger level would only push the others out of the L2 cache
+  static constexpr Index hinted_needles = 5;       // times halving_needles: fewer do not repay the loading of hints
+  static constexpr Index short_table_needles = 3;  // likewise, for a table that the L1 cache holds
+  static constexpr Index short_table_bytes = 128 << 10;
+  static constexpr Index most_keys_for_a_needle = 32;  // with more, building the index costs more than it saves
 };
 
 /// A thread has an odd number of items, so that neighbours start in different banks. SetUnion, 16M.
