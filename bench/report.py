@@ -177,13 +177,45 @@ def from_python(python: Record) -> str:
     )
 
 
+def times_table(what: str, rows: list[Record]) -> str:
+    names = list(dict.fromkeys(name for row in rows for name in row["us"]))
+    return table(
+        [what, *names], ([row["title"], *(shown(row["us"].get(name, 0), 1) for name in names)] for row in rows)
+    )
+
+
+def beside_engines(selection: Record) -> str:
+    return section(
+        "Top-k and sampling for inference",
+        f"Microseconds under graph replay, from Python. {selection['gpu']}, PyTorch {selection['pytorch']}, "
+        f"{', '.join(selection['peers'])}. SGLang, and FlashInfer on ragged rows, write only the indices.",
+        times_table("rows", selection["top_k"]) + "\n" + times_table("sample, of 131,072 logits", selection["sample"]),
+    )
+
+
+def in_layers(layers: Record) -> str:
+    ratios = [row["us"]["PyTorch"] / row["us"]["cask"] for row in layers["axes"]]
+    losing = [row for row, each in zip(layers["axes"], ratios, strict=True) if each < LEVEL]
+    return section(
+        "Grouping from Python", "Microseconds, back to back.", times_table("work", layers["grouping"])
+    ) + section(
+        "Every axis from Python",
+        f"Under graph replay, in {len(ratios)} cases, the mean of PyTorch's time over cask's is {mean(ratios):.2f}. "
+        f"These are below {LEVEL}, in microseconds.",
+        times_table("work", losing),
+    )
+
+
 def write_docs(results: Results, docs: Path) -> None:
     # Only the chart needs matplotlib, which a machine that compares two runs may lack.
     from chart import draw_chart
 
-    python = json.loads((Path(__file__).parent / "python" / "results.json").read_text())
+    python = "".join(
+        part(json.loads((Path(__file__).parent / "python" / f"{name}.json").read_text()))
+        for name, part in (("results", from_python), ("selection", beside_engines), ("layers", in_layers))
+    )
     parts = (introduction, families, headline_rows, losers, problems, overlap, priority_waits, other_peers, crossovers)
-    (docs / "figures.md").write_text("".join(part(results) for part in parts) + from_python(python))
+    (docs / "figures.md").write_text("".join(part(results) for part in parts) + python)
     draw_chart(results, docs / "chart.svg")
     for row in results.rows:
         if row["limit_us"] > row["cold_us"][0]:

@@ -14,6 +14,7 @@ import torch
 import cask
 
 Work = Callable[[], object]
+Row = dict[str, Any]
 
 
 class Case(NamedTuple):
@@ -60,10 +61,29 @@ def burst_us(work: Work, calls: int) -> float:
 
 
 def in_turns(works: list[Work]) -> list[float]:
-    """Return the median time of each, from rounds of about 3 ms."""
-    calls = [max(1, min(300, int(3000 / min(burst_us(work, 1) for _ in range(2))))) for work in works]
-    rounds = [[burst_us(work, count) for work, count in zip(works, calls, strict=True)] for _ in range(7)]
+    """Return the median time of each, from rounds of about 3 ms. One that takes over 0.1 s gets no rounds."""
+    firsts = [min(burst_us(work, 1) for _ in range(2)) for work in works]
+    rounds = [
+        [
+            first if first > 1e5 else burst_us(work, max(1, min(300, int(3000 / first))))
+            for work, first in zip(works, firsts, strict=True)
+        ]
+        for _ in range(7)
+    ]
     return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
+
+
+def timed(title: str, works: dict[str, Work], calls: int = 1) -> Row:
+    """Time works that each make so many `calls`."""
+    times = in_turns(list(works.values()))
+    row = {"title": title, "us": {name: round(time / calls, 1) for name, time in zip(works, times, strict=True)}}
+    print(row, flush=True)
+    return row
+
+
+def save(path: str, **fields: object) -> None:
+    results = {"gpu": torch.cuda.get_device_name(), "pytorch": torch.__version__, **fields}
+    Path(path).write_text(json.dumps(results, indent=1) + "\n")
 
 
 def replayed(work: Work, calls: int = 1) -> Work:
@@ -76,7 +96,7 @@ def replayed(work: Work, calls: int = 1) -> Work:
     return replay
 
 
-def measure(case: Case) -> dict[str, object]:
+def measure(case: Case) -> Row:
     ours, pytorchs, cupys = CALLS[case.call]
     x = torch.randn(case.rows, case.length, device="cuda").squeeze(0)
     if case.call.endswith("sum"):
@@ -91,14 +111,7 @@ def measure(case: Case) -> dict[str, object]:
 
 def main(results_path: str) -> None:
     torch.manual_seed(0)
-    rows = [measure(case) for case in cases()]
-    results = {
-        "gpu": torch.cuda.get_device_name(),
-        "pytorch": torch.__version__,
-        "cupy": cupy.__version__,
-        "rows": rows,
-    }
-    Path(results_path).write_text(json.dumps(results, indent=1) + "\n")
+    save(results_path, cupy=cupy.__version__, rows=[measure(case) for case in cases()])
 
 
 if __name__ == "__main__":

@@ -1,15 +1,14 @@
-"""Time cask's grouping beside PyTorch's in both its modes, and any axis under graph replay. It prints microseconds.
+"""Time cask's grouping beside PyTorch's in both its modes, and any axis under graph replay.
 
-Usage: layers.py [grouping] [graphs] [axes]
+Usage: layers.py RESULTS.json
 """
 
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import geometric_mean
 
 import torch
-from compare import Work, in_turns, replayed
+from compare import Row, Work, replayed, save, timed
 from torch import Tensor
 
 import cask
@@ -25,9 +24,8 @@ def deterministic(work: Work) -> None:
         torch.use_deterministic_algorithms(False)
 
 
-def show(title: str, ours: Work, theirs: Work) -> None:
-    times = in_turns([ours, theirs, partial(deterministic, theirs)])
-    print(f"{title}: cask {times[0]}, PyTorch {times[1]}, deterministic {times[2]}", flush=True)
+def in_both_modes(title: str, ours: Work, theirs: Work) -> Row:
+    return timed(title, {"cask": ours, "PyTorch": theirs, "PyTorch, deterministic": partial(deterministic, theirs)})
 
 
 def make_ids(count: int, size: int, skewed: bool) -> Tensor:
@@ -42,26 +40,28 @@ def scatter(x: Tensor, ids: Tensor, size: int, reduction: str = "sum") -> Tensor
     return zeros.scatter_reduce(0, ids[:, None].expand_as(x), x, reduction, include_self=False)
 
 
-def grouping(skewed: bool) -> None:
+def grouping(skewed: bool) -> Iterator[Row]:
     kind = "skewed" if skewed else "uniform"
     for shape, size in (((2**25,), 256), ((2**25,), 2**21), ((2**25,), 2**24), ((2**19, 64), 2**15)):
         x, ids = torch.randn(shape, device="cuda").sign(), make_ids(shape[0], size, skewed)
         torch.testing.assert_close(cask.scatter_sum(x, ids, size), scatter(x, ids, size))
-        show(
+        yield in_both_modes(
             f"scatter_sum {shape} into {size}, {kind}",
             partial(cask.scatter_sum, x, ids, size),
             partial(scatter, x, ids, size),
         )
     x, ids = (torch.randn(2**25, device="cuda") * 15).exp(), make_ids(2**25, 2**21, skewed)
-    show(f"scatter_sum of any size, {kind}", partial(cask.scatter_sum, x, ids, 2**21), partial(scatter, x, ids, 2**21))
+    yield in_both_modes(
+        f"scatter_sum of any size, {kind}", partial(cask.scatter_sum, x, ids, 2**21), partial(scatter, x, ids, 2**21)
+    )
     ids = make_ids(2**25, 2**23, skewed)
     ours, theirs = (
         partial(unique, ids, return_inverse=True, return_counts=True) for unique in (cask.unique, torch.unique)
     )
-    show(f"unique, {kind}", ours, theirs)
+    yield in_both_modes(f"unique, {kind}", ours, theirs)
 
 
-def graph_layers(nodes: int = 2**16) -> None:
+def graph_layers(nodes: int = 2**16) -> Iterator[Row]:
     ids = make_ids(2**20, nodes, True).sort().values
     x, offsets = torch.randn(2**20, 64, device="cuda", requires_grad=True), cask.bucket_offsets(ids, nodes)
 
@@ -80,10 +80,12 @@ def graph_layers(nodes: int = 2**16) -> None:
         "softmax": (lambda x: cask.segment_softmax(x, offsets), softmax),
     }
     for name, (ours, theirs) in layers.items():
-        show(f"{name} over edges, forward and backward", partial(both_ways, ours), partial(both_ways, theirs))
+        yield in_both_modes(
+            f"{name} over edges, forward and backward", partial(both_ways, ours), partial(both_ways, theirs)
+        )
 
 
-def axes() -> Iterator[float]:
+def axes() -> Iterator[Row]:
     calls = {
         "sum": "sum",
         "max": "amax",
@@ -95,24 +97,14 @@ def axes() -> Iterator[float]:
     for shape in ((256, 256), (64, 128, 128), (2**15, 1024), (2**21, 16), (2**24, 2)):
         x = torch.randn(shape, device="cuda")
         for axis, (ours, theirs) in ((axis, names) for axis in range(x.ndim) for names in calls.items()):
-            times = in_turns(
-                [replayed(partial(call, x, axis)) for call in (getattr(cask, ours), getattr(torch, theirs))]
-            )
-            print(f"{ours} {shape} along {axis}: cask {times[0]}, PyTorch {times[1]}", flush=True)
-            yield times[1] / times[0]
+            works = {"cask": partial(getattr(cask, ours), x, axis), "PyTorch": partial(getattr(torch, theirs), x, axis)}
+            yield timed(f"{ours} of {shape} along {axis}", {name: replayed(work) for name, work in works.items()})
+
+
+def main(results_path: str) -> None:
+    torch.manual_seed(0)
+    save(results_path, grouping=[*grouping(False), *grouping(True), *graph_layers()], axes=list(axes()))
 
 
 if __name__ == "__main__":
-    torch.manual_seed(0)
-    known = {"grouping", "graphs", "axes"}
-    parts = set(sys.argv[1:]) or known
-    if not parts <= known:
-        sys.exit(__doc__)
-    if "grouping" in parts:
-        grouping(False)
-        grouping(True)
-    if "graphs" in parts:
-        graph_layers()
-    if "axes" in parts:
-        ratios = list(axes())
-        print(f"PyTorch's time over cask's: least {min(ratios):.2f}, geometric mean {geometric_mean(ratios):.2f}")
+    main(*sys.argv[1:])

@@ -1,14 +1,18 @@
-"""Time top-k and sampling on the rows that inference engines run, under graph replay. It prints microseconds.
+"""Time top-k and sampling on the rows that inference engines run, under graph replay.
 
 The peers are PyTorch, and FlashInfer and SGLang if they are installed. Those two compile at their first call.
+
+Usage: selection.py RESULTS.json
 """
 
+import sys
 from functools import partial
+from importlib.metadata import version
 from importlib.util import find_spec
 from typing import NamedTuple
 
 import torch
-from compare import Work, in_turns, replayed
+from compare import Row, Work, replayed, save, timed
 from torch import Tensor
 
 import cask
@@ -24,6 +28,10 @@ class Case(NamedTuple):
     ragged: bool = False
     dtype: torch.dtype = torch.float32
 
+    def title(self) -> str:
+        length = f"up to {self.length:,}" if self.ragged else f"{self.length:,}"
+        return f"{self.rows:,} of {length}, {str(self.dtype).removeprefix('torch.')}, k = {self.k:,}"
+
 
 CASES = (
     *(Case(rows, VOCABULARY, k) for rows in (1, 32, 256) for k in (50, 2048)),
@@ -34,9 +42,8 @@ CASES = (
 )
 
 
-def show(title: str, works: dict[str, Work]) -> None:
-    times = in_turns([replayed(work, CALLS) for work in works.values()])
-    print(title, *(f"{name} {time / CALLS:.1f}" for name, time in zip(works, times, strict=True)), sep="; ", flush=True)
+def under_replay(title: str, works: dict[str, Work]) -> Row:
+    return timed(title, {name: replayed(work, CALLS) for name, work in works.items()}, CALLS)
 
 
 def engines_top_k(x: Tensor, lengths: Tensor, case: Case) -> dict[str, Work]:
@@ -61,7 +68,7 @@ def engines_top_k(x: Tensor, lengths: Tensor, case: Case) -> dict[str, Work]:
     return works
 
 
-def top_k(case: Case) -> None:
+def top_k(case: Case) -> Row:
     x = torch.randn(case.rows, case.length, device="cuda", dtype=case.dtype)
     shortest = case.k if case.ragged else case.length
     lengths = torch.randint(shortest, case.length + 1, (case.rows,), device="cuda", dtype=torch.int32)
@@ -80,10 +87,10 @@ def top_k(case: Case) -> None:
         "PyTorch": partial(torch.topk, x, case.k),
         "PyTorch unsorted": partial(torch.topk, x, case.k, sorted=False),
     }
-    show(str(case), works | engines_top_k(x, lengths, case))
+    return under_replay(case.title(), works | engines_top_k(x, lengths, case))
 
 
-def sample(rows: int, spread: float, k: int, p: float = 0.9) -> None:
+def sample(rows: int, spread: float, k: int, p: float = 0.9) -> Row:
     logits, seeds = torch.randn(rows, VOCABULARY, device="cuda") * spread, torch.arange(rows, device="cuda")
     works: dict[str, Work] = {"cask": partial(cask.sample, logits, seeds, top_k=k, top_p=p)}
     if find_spec("flashinfer"):
@@ -94,14 +101,18 @@ def sample(rows: int, spread: float, k: int, p: float = 0.9) -> None:
             if k
             else lambda: sampling.top_p_sampling_from_probs(sampling.softmax(logits), p, seed=0, offset=0)
         )
-    show(f"sample from {rows} rows, spread {spread}, top-k {k}, top-p {p}", works)
+    return under_replay(f"{rows} rows, deviation {spread}, top-p {p}" + (f", top-k {k}" if k else ""), works)
+
+
+def main(results_path: str) -> None:
+    torch.manual_seed(0)
+    save(
+        results_path,
+        peers=[f"{name} {version(name)}" for name in ("flashinfer-python", "sglang") if find_spec(name.split("-")[0])],
+        top_k=[top_k(case) for case in CASES],
+        sample=[sample(rows, spread, k) for rows in (1, 32, 256) for spread in (1, 5) for k in (0, 50)],
+    )
 
 
 if __name__ == "__main__":
-    torch.manual_seed(0)
-    for case in CASES:
-        top_k(case)
-    for rows in (1, 32, 256):
-        for spread in (1, 5):
-            for k in (0, 50):
-                sample(rows, spread, k)
+    main(*sys.argv[1:])
