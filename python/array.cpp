@@ -84,6 +84,8 @@ std::int64_t row_stride_of(const Tensor& tensor, int first_of_row) {
   }
   for (int i = first_of_row - 1; i >= 0; rows *= tensor.shape[i--]) {
     if (tensor.shape[i] == 1) continue;
+    // CuPy divides a negative stride by the item's size as an unsigned number, which makes it huge.
+    if (tensor.strides[i] > INT64_MAX / 8 / tensor.shape[i]) return 0;
     if (rows == 1) row_stride = tensor.strides[i];
     if (tensor.strides[i] != rows * row_stride) return 0;
   }

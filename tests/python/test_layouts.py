@@ -52,6 +52,17 @@ def test_sliced_rows_are_read_where_they_lie(library, length, monkeypatch):
     same(library, cask.kth(on_gpu, 1).values, np.sort(x)[..., 1])
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "int64"])
+@pytest.mark.parametrize("flip", [np.s_[::-1], np.s_[:, ::-1], np.s_[::-1, ::-1], np.s_[..., ::-1]])
+def test_strides_may_be_negative(library, dtype, flip):
+    if library.name == "torch":
+        pytest.skip("PyTorch has no negative strides")
+    whole = np.abs(X).astype(dtype)
+    for axis in range(3):
+        same(library, cask.max(library.put(whole)[flip], axis), whole[flip].max(axis))
+    same(library, cask.max(library.put(whole[0])[::-1], -1), whole[0, ::-1].max(-1))
+
+
 def test_out_follows_the_axis(writable):
     x, put = writable.put(X), writable.put
     sums, values, indices = (
