@@ -67,13 +67,15 @@ class PyTorch(ArrayApi):
             )
         return None
 
-    def is_plain(self, values: tuple[Any, ...]) -> bool:
+    def is_plain(self, values: tuple[Any, ...], may_require_grad: bool = False) -> bool:
         if _is_compiling() or _dispatch_modes() or _has_function_mode() or _is_transforming() or _is_jit_tracing():
             return False
         for value in values:
             kind = type(value)
             if kind in _ORDINARY:
-                if (value.requires_grad and torch.is_grad_enabled()) or value.dtype in _CONVERTED or value.is_meta:
+                if value.requires_grad and not may_require_grad and torch.is_grad_enabled():
+                    return False
+                if value.dtype in _CONVERTED or value.is_meta:
                     return False
             elif kind not in _NUMBERS and (isinstance(value, Tensor) or (kind is tuple and not self.is_plain(value))):
                 return False

@@ -99,6 +99,24 @@ def _overload(operator: Operator) -> Any:
     return getattr(torch.ops.cask, operator.name).default
 
 
+def _function_backward(ctx: Any, *grads: Any) -> tuple[Any, ...]:
+    """For a Function whose first input is the operator."""
+    return None, *_backward(ctx.operator, ctx, grads, ctx.needs_input_grad[1:])
+
+
+class _Eager(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """Where nothing traces, this records a gradient in a fraction of the time that a registered operator takes."""
+
+    @staticmethod
+    def forward(ctx: Any, operator: Operator, *flat: Any) -> tuple[Any, ...]:
+        results = _run(operator, *flat)
+        ctx.operator = operator
+        _save(operator, ctx, flat, results)
+        return tuple(results)
+
+    backward = staticmethod(_function_backward)
+
+
 class _Transformable(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     """torch.func takes a gradient only in this form. It also makes forward mode raise, and not give zeros."""
 
@@ -113,9 +131,7 @@ class _Transformable(torch.autograd.Function):  # type: ignore[misc, unused-igno
         ctx.operator = inputs[0]
         _save(ctx.operator, ctx, inputs[1:], output)
 
-    @staticmethod
-    def backward(ctx: Any, *grads: Any) -> tuple[Any, ...]:
-        return None, *_backward(ctx.operator, ctx, grads, ctx.needs_input_grad[1:])
+    backward = staticmethod(_function_backward)
 
 
 def call(operator: Operator, use: Use) -> Any:
@@ -126,6 +142,8 @@ def call(operator: Operator, use: Use) -> Any:
             raise NotImplementedError(f"cask.{operator.function} has no jvp")
     elif is_forward_mode or torch._C._are_functorch_transforms_active():
         return from_list(_Transformable.apply(operator, *flat))
+    elif PYTORCH.is_plain(tuple(flat), may_require_grad=True):
+        return from_list(_Eager.apply(operator, *flat))
     return from_list(_overload(operator)(*flat))
 
 
