@@ -24,11 +24,18 @@ def shape_of(function: str, name: str, x: Any) -> tuple[int, ...]:
     return tuple(x.shape)
 
 
+def one_axis(function: str, axis: Any) -> int:
+    try:
+        return builtin.index(axis)
+    except TypeError:
+        raise TypeError(f"cask.{function}: axis is {axis!r}; it must be an integer") from None
+
+
 def checked_axes(function: str, shape: tuple[int, ...], axis: Axes) -> list[int]:
     """Return the axes from 0, in order. An array with none takes 0 and -1, as in PyTorch."""
     if axis is None:
         return list(range(len(shape)))
-    given = [builtin.index(each) for each in axis] if isinstance(axis, tuple | list) else [builtin.index(axis)]
+    given = [one_axis(function, each) for each in (axis if isinstance(axis, tuple | list) else [axis])]
     count = max(len(shape), 1)
     axes = sorted({each % count for each in given if -count <= each < count})
     if len(axes) != len(given):
@@ -99,7 +106,7 @@ def along(
     if axis is None or (ndim > 0 and (operator.takes_matrix or axis in (-1, ndim - 1))):
         return operator.call(arguments, out, axis, dtype, True, None, None, invariant)
     shape = shape_of(operator.function, operator.names[0], x)
-    axes = checked_axes(operator.function, shape, builtin.index(axis))
+    axes = checked_axes(operator.function, shape, one_axis(operator.function, axis))
     library = library_of(x)
 
     def to_rows(value: Any) -> Any:

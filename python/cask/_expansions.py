@@ -43,6 +43,9 @@ def take_rows(x: Array, ids: Array) -> Array:
     """
     if len(shape_of("take_rows", "ids", ids)) != 1:
         raise ValueError("cask.take_rows: ids must have one dimension")
+    places: Any = ids
+    if not (dtype := library_of(ids).name_of(places.dtype)).startswith(("int", "uint")):
+        raise TypeError(f"cask.take_rows: ids has dtype {dtype}; it must hold integers")
     return _TAKE_ROWS((x,), gather=ids)
 
 

@@ -44,6 +44,13 @@ class Backward:
     def cast_like(self, array: Any, other: Any) -> Any:
         return self.library.cast(array, self.library.name_of(other.dtype))
 
+    def widened(self, floats: Any) -> Any:
+        """A count may be beyond the range of 16-bit floats."""
+        return self.library.cast(floats, "float32") if floats.dtype.itemsize < 4 else floats
+
+    def shared(self, grad: Any, counts: Any) -> Any:
+        return self.cast_like(self.widened(grad) / self.xp.clip(counts, 1, None), grad)
+
     def arange(self, count: int) -> Any:
         return self.library.make("arange", self.grads[0], "int64", count)
 
@@ -71,7 +78,7 @@ class Backward:
     def extreme(self) -> Any:
         """Equal extremes share the gradient, as in torch.amax."""
         ties = (self.x == self.spread(self.outputs[0])) | (self.x != self.x)
-        return self.xp.where(ties, self.spread(self.grads[0] / _reductions.sum(ties, self.use.axis)), 0)
+        return self.xp.where(ties, self.spread(self.shared(self.grads[0], _reductions.sum(ties, self.use.axis))), 0)
 
     def sums_from_the_end(self, items: Any, axis: int, exclusive: bool = False) -> Any:
         flipped = self.xp.flip(items, (axis,))
@@ -144,7 +151,7 @@ class Backward:
         grad, ids = self.grads[0], self.ids()
         if self.operator.function == "segment_mean":
             begins, ends = self.bounds(self.item_count())
-            grad = grad / self.by_item(self.xp.clip(ends - begins, 1, None))
+            grad = self.shared(grad, self.by_item(ends - begins))
         if self.wanted == "weights" or self.use.gather is None or grad.shape[0] == 0:
             return self.from_items(take_rows(grad, ids), lambda: self.by_item(_is_within(ids, grad.shape[0])))
         targets = self.xp.where(_is_within(ids, grad.shape[0]), self.sources(), -1)
@@ -160,9 +167,7 @@ class Backward:
             counts = _reductions.segment_sum(ties, self.use.arguments[1], dtype="int32")
         else:
             counts = _reductions.scatter_sum(ties, ids, grad.shape[0], dtype="int32")
-        return self.from_items(
-            self.xp.where(ties, take_rows(grad / self.xp.clip(counts, 1, None), ids), 0), lambda: ties
-        )
+        return self.from_items(self.xp.where(ties, take_rows(self.shared(grad, counts), ids), 0), lambda: ties)
 
     def segment_cumsum(self) -> Any:
         xp, size, offsets = self.xp, self.item_count(), self.use.arguments[1]
@@ -231,6 +236,7 @@ class Backward:
         if self.wanted == 0:
             share = self.cast_like(rank - lower, grad)
             return self.put_back(xp.stack([grad * (1 - share), grad * share]), positions)
+        grad = self.widened(grad)
         below, above = self.cast_like(take_rows(self.x.reshape(-1), positions), grad).reshape(around.shape)
         return _reductions.sum(grad * (above - below) * last, tuple(range(grad.ndim - 1)))
 

@@ -23,8 +23,8 @@ class Use(NamedTuple):
 
 
 def is_array(value: object) -> bool:
-    # torch.compile cannot ask a symbolic size for an attribute.
-    return not isinstance(value, int) and hasattr(value, "__dlpack__")
+    # torch.compile cannot ask a symbolic number for an attribute.
+    return not isinstance(value, (int, float)) and hasattr(value, "__dlpack__")
 
 
 class Operator:
@@ -129,10 +129,12 @@ class Operator:
     def flatten(self, use: Use) -> list[Any]:
         """Return a value for each of `flat_types`: a framework's operator has a fixed list of arguments."""
         flat: list[Any] = []
-        for role, value in zip(self.roles, use.arguments, strict=True):
+        for role, name, value in zip(self.roles, self.names, use.arguments, strict=True):
             if role == "segments":
                 flat += value if isinstance(value, tuple) else (value, None)
             elif role == "setting":
+                if not is_array(value) and not isinstance(value, (int, float)) and not hasattr(value, "__float__"):
+                    raise TypeError(f"cask.{self.function}: {name} is {value!r}; it must be a number or an array")
                 flat += (0.0, value) if is_array(value) else (float(value), None)
             else:
                 flat.append(bool(value) if role == "flag" else value)

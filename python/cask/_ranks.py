@@ -134,7 +134,9 @@ def sample(
 ) -> Array:
     """Return one index drawn from the softmax of each row: -1 for a row with a NaN, or with only -inf.
 
-    `seeds` has an integer for each row, and each setting is a number or such an array. They apply in this order.
+    `seeds` has an integer for each row, and each setting is a number or such an array. A seed always gives its row the
+    same draw. The settings apply in the order of the arguments; a `top_k` of 0 keeps all, and a `temperature` of 0
+    takes the greatest.
 
     >>> cask.sample(gpu([[0.0, 9.0, 1.0], [9.0, 0.0, 1.0]]), gpu([11, 12]), top_p=0.9).tolist()
     [1, 0]

@@ -148,6 +148,27 @@ def test_ties_and_zeros_get_pytorchs_gradients(torch):
         torch.testing.assert_close(found, expected)
 
 
+def test_16_bit_gradients_are_shared_among_more_items_than_they_can_count(torch):
+    count = 2**16
+    x, ends = torch.ones(count, dtype=torch.float16, device=DEVICE), torch.tensor([0, count], device=DEVICE)
+    for call in (cask.max, lambda x: cask.segment_mean(x, ends), lambda x: cask.segment_max(x, ends)):
+        leaf = x.clone().requires_grad_()
+        (call(leaf) * 1024).sum().backward()
+        assert leaf.grad.unique().tolist() == [1024 / count]
+
+
+def test_a_compiled_setting_may_change(torch):
+    def model(x, seeds, share):
+        return cask.sample(x, seeds, temperature=share), cask.quantile(x, share)
+
+    x, seeds = torch.randn(3, 9, device=DEVICE), torch.arange(3, device=DEVICE)
+    compiled = torch.compile(model, fullgraph=True, dynamic=True, backend=BACKEND)
+    for share in (0.25, 0.75):
+        torch.testing.assert_close(compiled(x, seeds, share), model(x, seeds, share))
+    with pytest.raises(TypeError, match="top_k is None"):
+        cask.sample(x.requires_grad_(), seeds, top_k=None)
+
+
 def test_items_that_are_left_out_may_be_anything(torch):
     x, w = (torch.tensor([1, each], device=DEVICE) for each in (-torch.inf, torch.nan))
     ids, offsets = torch.tensor([0, -1], device=DEVICE), torch.arange(2, device=DEVICE)
