@@ -110,6 +110,19 @@ TEST(TopK, WinnersThatOneBlockOwnsAreAllFound) {
     expect_top_k_at(parts * 4096 * 3, k, [&](int rank) { return rank % 96 * parts * 128 + rank / 96 * 9; });
 }
 
+// Each block then lists more keys than a warp has lanes, and together more than the last can hold.
+TEST(TopK, OfRisingKeysWithWideIndices) {
+  constexpr Index n = simulated ? 40009 : 1000003;
+  std::vector<float> keys(n);
+  std::iota(keys.begin(), keys.end(), 0.0F);
+  const DeviceArray<float> in(keys), values(1024);
+  const DeviceArray<Index> indices(1024);
+  ASSERT_OK(cask::TopK(static_cast<const float*>(in.get()), values.get(), indices.get(), n, 1024));
+  std::vector<Index> expected(1024);
+  std::iota(expected.rbegin(), expected.rend(), n - 1024);
+  EXPECT_TRUE(indices.read() == expected);
+}
+
 TEST(TopK, AWorkspaceForBillionsServesTheEnginesOfFewer) {
   std::size_t most = 0;
   for (const Index gibi : {1, 2, 3, 4, 5}) {

@@ -257,7 +257,8 @@ struct TopKKernel {
         starts[i] = entries[part * list_places + place + warp_size];
         more = true;
       }
-      if (!more) return {parts * list_places, limit, 0, 0, entries};
+      // Lanes leave together: nvcc 13.0 lets those that leave first overwrite a uniform register which the others need.
+      if (ballot(more) == 0) return {parts * list_places, limit, 0, 0, entries};
     }
   }
 };
