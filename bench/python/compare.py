@@ -60,16 +60,18 @@ def burst_us(work: Work, calls: int) -> float:
     return (time.perf_counter() - start) * 1e6 / calls
 
 
+def one_round(work: Work, usual_us: float) -> float:
+    """Time about 3 ms of calls. One that takes over 0.1 s is not timed again."""
+    if usual_us > 1e5:
+        return usual_us
+    work()  # wakes the threads that slept through another work's round
+    return burst_us(work, max(1, min(300, int(3000 / usual_us))))
+
+
 def in_turns(works: list[Work]) -> list[float]:
-    """Return the median time of each, from rounds of about 3 ms. One that takes over 0.1 s gets no rounds."""
-    firsts = [min(burst_us(work, 1) for _ in range(2)) for work in works]
-    rounds = [
-        [
-            first if first > 1e5 else burst_us(work, max(1, min(300, int(3000 / first))))
-            for work, first in zip(works, firsts, strict=True)
-        ]
-        for _ in range(7)
-    ]
+    """Return the median time of each."""
+    usual = [min(burst_us(work, 1) for _ in range(2)) for work in works]
+    rounds = [list(map(one_round, works, usual)) for _ in range(7)]
     return [round(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
 
 
