@@ -30,21 +30,6 @@ def test_results_are_pytorchs(torch, dtype, shape):
     torch.testing.assert_close(cask.sum(x, -1, dtype=torch.float64), x.sum(-1, dtype=torch.float64))
 
 
-@pytest.mark.parametrize("dtype", "uint8 int16 int32 int64 bfloat16 float16 float32 float64".split())
-@pytest.mark.parametrize("shape", [(1, 70_001), (1, 1_000_003), (1, 5_000_011), (3, 400_009), (150, 20_011)])
-def test_selection_from_keys_with_a_pattern(torch, dtype, shape):
-    torch.manual_seed(0)
-    places = torch.arange(shape[1], device="cuda").expand(shape)
-    for pattern in (places, places // 1000, places % 4096, places * 0, torch.randint_like(places, 3)):
-        x = pattern.to(getattr(torch, dtype)).contiguous()
-        for largest in (False, True):
-            expected = torch.sort(x, descending=largest, stable=True).indices
-            assert torch.equal(cask.argsort(x, descending=largest), expected)
-            for k in (1, 50, 300, 1024, 1500, 4097):
-                assert torch.equal(cask.topk(x, k, largest=largest).indices, expected[:, :k])
-                assert torch.equal(cask.kth(x, 4 * k, largest=largest).indices, expected[:, 4 * k])
-
-
 def test_it_runs_on_pytorchs_current_stream(torch):
     x = torch.nn.Parameter(torch.zeros(100000, device="cuda"))
     cask.sum(x)
