@@ -188,7 +188,8 @@ def beside_engines(selection: Record) -> str:
     return section(
         "Top-k and sampling for inference",
         f"Microseconds under graph replay, from Python. {selection['gpu']}, PyTorch {selection['pytorch']}, "
-        f"{', '.join(selection['peers'])}. SGLang, and FlashInfer on ragged rows, write only the indices.",
+        f"{', '.join(selection['peers'])}. "
+        "SGLang does not sort. It, and FlashInfer on ragged rows, write only the indices.",
         times_table("rows", selection["top_k"]) + "\n" + times_table("sample, of 131,072 logits", selection["sample"]),
     )
 

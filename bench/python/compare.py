@@ -88,7 +88,7 @@ def save(path: str, **fields: object) -> None:
     Path(path).write_text(json.dumps(results, indent=1) + "\n")
 
 
-def replayed(work: Work, calls: int = 1) -> Work:
+def replayed(work: Work, calls: int) -> Work:
     work()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
@@ -96,6 +96,11 @@ def replayed(work: Work, calls: int = 1) -> Work:
             work()
     replay: Work = graph.replay
     return replay
+
+
+def under_replay(title: str, works: dict[str, Work], calls: int = 10) -> Row:
+    """Each graph holds several calls, since its launch would outweigh a short one."""
+    return timed(title, {name: replayed(work, calls) for name, work in works.items()}, calls)
 
 
 def measure(case: Case) -> Row:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import torch
-from compare import Row, Work, replayed, save, timed
+from compare import Row, Work, save, timed, under_replay
 from torch import Tensor
 
 import cask
@@ -24,8 +24,9 @@ def deterministic(work: Work) -> None:
         torch.use_deterministic_algorithms(False)
 
 
-def in_both_modes(title: str, ours: Work, theirs: Work) -> Row:
-    return timed(title, {"cask": ours, "PyTorch": theirs, "PyTorch, deterministic": partial(deterministic, theirs)})
+def in_both_modes(title: str, ours: Work, theirs: Work, **others: Work) -> Row:
+    works: dict[str, Work] = {"cask": ours, "PyTorch": theirs, "PyTorch, deterministic": partial(deterministic, theirs)}
+    return timed(title, works | {f"PyTorch's {name}": work for name, work in others.items()})
 
 
 def make_ids(count: int, size: int, skewed: bool) -> Tensor:
@@ -49,6 +50,7 @@ def grouping(skewed: bool) -> Iterator[Row]:
             f"scatter_sum {shape} into {size}, {kind}",
             partial(cask.scatter_sum, x, ids, size),
             partial(scatter, x, ids, size),
+            **({"bincount": partial(torch.bincount, ids, x, size)} if x.ndim == 1 else {}),
         )
     x, ids = (torch.randn(2**25, device="cuda") * 15).exp(), make_ids(2**25, 2**21, skewed)
     yield in_both_modes(
@@ -98,7 +100,7 @@ def axes() -> Iterator[Row]:
         x = torch.randn(shape, device="cuda")
         for axis, (ours, theirs) in ((axis, names) for axis in range(x.ndim) for names in calls.items()):
             works = {"cask": partial(getattr(cask, ours), x, axis), "PyTorch": partial(getattr(torch, theirs), x, axis)}
-            yield timed(f"{ours} of {shape} along {axis}", {name: replayed(work) for name, work in works.items()})
+            yield under_replay(f"{ours} of {shape} along {axis}", works, 10 if x.numel() <= 2**20 else 1)
 
 
 def main(results_path: str) -> None:

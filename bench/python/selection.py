@@ -1,6 +1,6 @@
 """Time top-k and sampling on the rows that inference engines run, under graph replay.
 
-The peers are PyTorch, and FlashInfer and SGLang if they are installed. Those two compile at their first call.
+The peers are PyTorch, and FlashInfer and SGLang if they are installed. Those two first compile for minutes.
 
 Usage: selection.py RESULTS.json
 """
@@ -12,12 +12,11 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import torch
-from compare import Row, Work, replayed, save, timed
+from compare import Row, Work, save, under_replay
 from torch import Tensor
 
 import cask
 
-CALLS = 10  # in a graph, whose launch would otherwise outweigh the shortest
 VOCABULARY = 2**17
 
 
@@ -42,10 +41,6 @@ CASES = (
 )
 
 
-def under_replay(title: str, works: dict[str, Work]) -> Row:
-    return timed(title, {name: replayed(work, CALLS) for name, work in works.items()}, CALLS)
-
-
 def engines_top_k(x: Tensor, lengths: Tensor, case: Case) -> dict[str, Work]:
     """Of these, only FlashInfer's plain top-k writes the values too."""
     works: dict[str, Work] = {}
@@ -62,9 +57,12 @@ def engines_top_k(x: Tensor, lengths: Tensor, case: Case) -> dict[str, Work]:
         from sglang.kernels.ops.attention.dsv4 import topk as kernels
 
         out = lengths.new_empty(case.rows, case.k)
-        works["SGLang unsorted"] = partial(
+        works["SGLang prefill"] = partial(
             kernels.topk_transform_ragged_v2, x, lengths, out_offsets=zeros, out_indices=out
         )
+        if case.dtype == torch.float32:
+            plan = kernels.plan_topk_v2(lengths)
+            works["SGLang decode"] = partial(kernels.topk_transform_paged_v2, x, lengths, None, out, 1, plan)
     return works
 
 
