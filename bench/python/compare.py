@@ -4,7 +4,7 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,7 +98,7 @@ def replayed(work: Work, calls: int) -> Work:
     return replay
 
 
-def under_replay(title: str, works: dict[str, Work], calls: int = 10) -> Row:
+def under_replay(title: str, works: Mapping[str, Work], calls: int = 10) -> Row:
     """Each graph holds several calls, since its launch would outweigh a short one."""
     return timed(title, {name: replayed(work, calls) for name, work in works.items()}, calls)
 
