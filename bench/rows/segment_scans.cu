@@ -84,6 +84,12 @@ void add_rows(Grid& grid) {
   floats.shapes(all_shapes()).at({medium, 64 * mebi});
   floats.shapes({all(1024)}).headline_at({64 * mebi});
   floats.shapes(few_shapes()).at({small, large});
+  floats.shapes({between(1, 32)}).at({kibi, 300'000});
+  ranges.shapes(few_shapes()).at({kibi, small});
+  // Warps take whole segments while they are few and light: one each, and then several.
+  floats.shapes(rows_of(around<int>({3072}))).at({300'000});
+  floats.shapes({all(200)}).at({800'000, 900'000});
+  floats.shapes({all(4)}).at({500'000, 600'000});
   // The tiles' states are used once, and then again.
   floats.shapes({all(1024)}).at({447 * mebi, 449 * mebi});
   floats.shapes({all(1024)}).with(&Row::workspace).at({55 * mebi, 57 * mebi});

@@ -95,6 +95,25 @@ TEST(SegmentScan, UnevenRangesAreCutAmongBlocks) {
   }
 }
 
+// Warps take whole segments, one or several, unless a parcel of them is heavy. Each call leaves the state for the next.
+TEST(SegmentScan, LightSegmentsAndHeavyOnesTakeTurns) {
+  std::mt19937_64 random(7);
+  for (const int count : {1, 20, 600, simulated ? 2000 : 100000}) {
+    for (const int longest : {1400, 3072, 3073, 9000}) {
+      std::vector<int> offsets{5};
+      for (int k = 0; k < count; ++k)
+        offsets.push_back(offsets.back() + (k == count / 2 ? longest : static_cast<int>(random() % 7)));
+      std::vector<float> items(offsets.back() + 3);
+      for (float& item : items) item = static_cast<float>(random() % 9);
+      std::vector<float> sums = items;
+      for (int k = 0; k < count; ++k) std::partial_sum(&items[offsets[k]], &items[offsets[k + 1]], &sums[offsets[k]]);
+      const DeviceArray<float> array(items);
+      ASSERT_OK(scan_in_place(array, offsets));
+      EXPECT_TRUE(array.read() == sums) << count << " segments of up to " << longest;
+    }
+  }
+}
+
 TEST(SegmentScan, StridedRowsAreScannedInPlaceOnlyWithoutGaps) {
   const DeviceArray<float> items{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
   const DeviceArray<int> two{2};

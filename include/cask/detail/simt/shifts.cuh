@@ -26,12 +26,12 @@ struct Shifts {
     return staggers(units) ? gridDim.x : smaller(gridDim.x, blocks);
   }
 
-  /// This block's units, side by side. They follow those of the block before.
-  [[nodiscard]] CASK_DEVICE Span share(Index units) const {
-    if (staggers(units)) return {staggered_start(blockIdx.x, units), staggered_start(blockIdx.x + 1, units)};
+  /// A block's units, side by side. They follow those of the block before.
+  [[nodiscard]] CASK_DEVICE Span share(Index units, unsigned block = blockIdx.x) const {
+    if (staggers(units)) return {staggered_start(block, units), staggered_start(block + 1, units)};
     const unsigned sharers = working(units);
-    if (blockIdx.x >= sharers) return {units, units};
-    return {units * blockIdx.x / sharers, units * (blockIdx.x + 1) / sharers};
+    if (block >= sharers) return {units, units};
+    return {units * block / sharers, units * (block + 1) / sharers};
   }
 
   /// This block's units, where order is free: one shift passes over them together.

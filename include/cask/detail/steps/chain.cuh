@@ -34,6 +34,14 @@ CASK_HOST_DEVICE int chunk_items_for([[maybe_unused]] ChainSize size) {
   return Kernel::Layout::items;
 }
 
+CASK_EITHER_SIDE
+template <class States, class AnySteps>
+CASK_HOST_DEVICE States take_states(AnySteps& steps, Index tiles, int ring_bits) {
+  const Buffer state = steps.state(States::bytes_for(tiles, ring_bits));
+  return {static_cast<Control*>(state.pointer), static_cast<unsigned>((state.bytes - sizeof(Control)) / sizeof(Word)),
+          ring_bits};
+}
+
 /// Runs one pass with a look-back: a scan, a select, or a fold of runs.
 CASK_EITHER_SIDE
 template <class AnySteps, class Pass>
@@ -46,9 +54,7 @@ CASK_HOST_DEVICE void chain(AnySteps& steps, const Pass& pass, ChainSize size) {
   if (tiles > 1) {
     // Fewer items may come in more tiles, and a measured workspace must serve them too.
     const Index most_tiles = larger<Index>(tiles, ChainTuning::wanted_tiles(size.most_items));
-    const Buffer state = steps.state(Kernel::States::bytes_for(most_tiles, size.ring_bits));
-    states.control = static_cast<Control*>(state.pointer);
-    states.capacity = static_cast<unsigned>((state.bytes - sizeof(Control)) / sizeof(Word));
+    states = take_states<typename Kernel::States>(steps, most_tiles, size.ring_bits);
   }
   const bool looping = (size.open && tiles > 1) || tiles > highest_number<int>;
   const auto tiles_ahead =

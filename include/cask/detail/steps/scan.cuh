@@ -18,11 +18,9 @@ CASK_HOST_DEVICE void scan_sum(AnySteps& steps, const In& in, const Out& out, co
 template <ScanKind Kind, class T>
 using zero_t = std::conditional_t<Kind == ScanKind::inclusive, None, T>;
 
-/// A scan with any operator. An inclusive scan has None for its `init`.
+/// The pass of a scan with any operator. An inclusive scan has None for its `init`.
 template <class T, class In, class Out, class Runs, class Op, class Init>
-void scan_with(Steps& steps, const In& in, const Out& out, const Runs& runs, ChainSize size, const Op& op,
-               [[maybe_unused]] const Init& init) {
-  if (size.most_items == 0) return;
+auto scan_pass(const In& in, const Out& out, const Runs& runs, const Op& op, [[maybe_unused]] const Init& init) {
   const auto start = [&] {
     if constexpr (is_none<Init>) {
       return blank<T>();
@@ -32,7 +30,13 @@ void scan_with(Steps& steps, const In& in, const Out& out, const Runs& runs, Cha
   }();
   using Pass = ScanPass<is_none<Init> ? ScanKind::inclusive : ScanKind::exclusive, monoid_t<T, known_operator_t<Op, T>>,
                         In, Out, Runs, std::remove_const_t<decltype(start)>>;
-  detail::chain(steps, Pass{{detail::known_operator<T>(op)}, in, out, runs, start}, size);
+  return Pass{{detail::known_operator<T>(op)}, in, out, runs, start};
+}
+
+template <class T, class In, class Out, class Runs, class Op, class Init>
+void scan_with(Steps& steps, const In& in, const Out& out, const Runs& runs, ChainSize size, const Op& op,
+               const Init& init) {
+  if (size.most_items != 0) detail::chain(steps, detail::scan_pass<T>(in, out, runs, op, init), size);
 }
 
 }  // namespace CASK_BUILD

@@ -3,6 +3,7 @@
 
 #include <cask/detail/kernels/reduce/folds.cuh>
 #include <cask/detail/kernels/segment/each_item.cuh>
+#include <cask/detail/kernels/segment/light_scan.cuh>
 #include <cask/detail/kernels/segment/reduce_kernel.cuh>
 #include <cask/detail/kernels/segment/row_kernel.cuh>
 #include <cask/detail/kernels/segment/scan_kernel.cuh>
@@ -115,12 +116,10 @@ void scan_in_shares(Steps& steps, const In& in, const Fold& fold, const Segments
   using Tuning = SegmentScanTuning<In, typename Fold::Monoid>;
   auto path = detail::path_of<Tuning>(steps, segments);
   using Kernel = SegmentScanKernel<Inclusive, In, decltype(path), Fold>;
-  Kernel kernel{in, path, fold, segments.count, steps.take<typename Kernel::Seam>(Tuning::most_blocks)};
-  const Load load{largest_index, 2 * Tuning::threads * Tuning::lane_items * Tuning::item_bytes, false,
-                  Tuning::most_blocks};
-  steps.launch_in_shifts(kernel, load);
-  kernel.is_second = true;
-  steps.launch_in_shifts(kernel, load);
+  const auto states = take_states<typename Kernel::States>(steps, Tuning::most_blocks, ChainSize{}.ring_bits);
+  steps.launch_in_shifts(
+      Kernel{in, path, fold, segments.count, states},
+      {largest_index, 2 * Tuning::threads * Tuning::lane_items * Tuning::item_bytes, false, Tuning::most_blocks});
 }
 
 /// An inclusive scan has None for its `init`.
@@ -143,7 +142,13 @@ void scan_segments(Steps& steps, const In& in, const Out& out, const Segments<De
     // With offsets, even a small call takes the whole ring. That is only cheap if it is not cleared for each call.
     ChainSize size = detail::chain_size_of(segments);
     if (!size.is_bounded() && !(steps.keeps_state() && sizeof(T) <= 8)) size.ring_bits = 13;
-    detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, size, op, init);
+    if constexpr (has_one_length<Description> || larger(sizeof(T), sizeof(item_t<In>)) > 8) {
+      detail::scan_with<T>(steps, detail::without_gaps(in, segments.description), out, runs, size, op, init);
+    } else {
+      const auto pass = detail::scan_pass<T>(in, out, runs, op, init);
+      using Fold = FoldFromInit<T, known_operator_t<Op, T>, Out, None>;
+      detail::chain(steps, LightScanPass<is_none<Init>, std::remove_const_t<decltype(pass)>, Fold>{pass}, size);
+    }
   }
 }
 

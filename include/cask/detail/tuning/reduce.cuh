@@ -83,5 +83,12 @@ struct SegmentScanTuning : Base {
   static constexpr int for_lane = 64;
 };
 
+/// A scan by offsets needs no look-back if none of so many equal parcels of its segments has more items than this.
+/// SegmentInclusiveSum, 50K to 1.3M.
+template <std::size_t ItemBytes>
+struct LightScanTuning {
+  static constexpr int parcels = 512, parcel_items = ItemBytes <= 4 ? 3072 : 1536;
+};
+
 }  // namespace CASK_BUILD
 }  // namespace cask::detail

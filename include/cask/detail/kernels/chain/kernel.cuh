@@ -8,6 +8,7 @@
 //   run(chunk, warp_shared, link)     calls link(chunk_total) once, after its last read, and gets what comes before.
 //                                     A second argument is work to do while the other tiles' totals are on their way
 //   finish(total, span)               called by one thread, after every block has called span()
+//   ran_unchained(blocks, warp_shared)   if it has this, the first `blocks` call it first, and are done if it says so
 #pragma once
 
 #include <cask/detail/kernels/chain/look_back.cuh>
@@ -18,6 +19,9 @@
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
+
+template <class Pass>
+using unchained_t = decltype(&Pass::ran_unchained);
 
 template <class Pass>
 struct ChainKernel {
@@ -50,6 +54,13 @@ struct ChainKernel {
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
+    if constexpr (compiles<unchained_t, Pass>) {
+      if (blockIdx.x < shifts.blocks &&
+          pass.ran_unchained(smaller(gridDim.x, shifts.blocks), shared.of_warp[warp_index()])) {
+        if (thread_index() == threads - 1) leave({});
+        return;
+      }
+    }
     if (thread_index() == 0) {
       if (looping) {
         shared.span = pass.span();
@@ -127,6 +138,7 @@ struct ChainKernel {
   CASK_DEVICE void leave(Span span) const {
     if (!arrive(states.control->arrivals, gridDim.x)) return;
     const unsigned tiles = states.end_agreement();
+    if (compiles<unchained_t, Pass> && tiles == 0) return;
     const Ticket next = states.next_ticket();
     // Only blocks that saw a changing count leave tiles out.
     if (next.tile >= tiles) pass.finish(Carry::narrow(states.await_settled({tiles - 1, next.epoch})), span);

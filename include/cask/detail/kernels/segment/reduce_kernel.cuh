@@ -44,7 +44,7 @@ struct SegmentReduceKernel {
   CASK_DEVICE void operator()(Shared& shared) const {
     const Index segments = read_count_for_block(count, &shared);
     Walk walk(in, path, shared.walk);
-    walk.find_share(segments, shifts);
+    walk.find_share(segments, shifts, [] { return blockIdx.x; });
     const Share& share = walk.share();
     const bool has_cuts = share.has_cuts();
     if (thread_index() == threads - 1 && !has_cuts) arrive_unseen();

@@ -1,7 +1,8 @@
-// Segmented scans in which each block takes a share of the path. Blocks with whole segments finish in the first launch.
-// Where segments are cut, that one only folds what each block has of its last segment, and a second scans.
+// Segmented scans in which each block takes a share of the path. Where segments are cut, tickets hand out the shares. A
+// block then folds what it has of its last segment, looks back for what others have of its first, and scans.
 #pragma once
 
+#include <cask/detail/kernels/chain/look_back.cuh>
 #include <cask/detail/kernels/segment/crew_scan.cuh>
 #include <cask/detail/kernels/segment/walk.cuh>
 #include <cask/detail/simt/block.cuh>
@@ -23,49 +24,39 @@ struct SegmentScanKernel {
   static constexpr int blocks_per_multiprocessor = Tuning::blocks_per_multiprocessor;
   static constexpr int warps = threads / warp_size;
 
-  /// What a block of the first launch leaves for the second.
-  struct Seam {
-    Share share;
-    Wide last_total;
-  };
+  using Seams = Segmented<typename Carry::Monoid>;
+  using States = TileStates<typename Seams::Value>;
 
   struct Shared {
     typename Walk::Shared walk;
     Index distances[warps][warp_size];
     Array<Value, warps> warp_totals[2];  // rounds take turns, so that one barrier serves
-    Array<Wide, warps> wide_totals;
+    typename LookBack<Seams>::Shared look_back;
+    Array<Wide, 1> carried;
+    Ticket ticket;
   };
 
   In in;
   Path path;
   Fold fold;
   Extent count;
-  Seam* seams;
-  bool is_second = false;
+  States states;
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
     Walk walk(in, path, shared.walk);
     const Share& share = walk.share();
-    Wide carried = Carry::Monoid::identity();
+    const Index segments = read_count_for_block(count, &shared);
+    bool has_ticket = false;
+    walk.find_share(segments, shifts, [&] {
+      if (thread_index() == 0) shared.ticket = states.take_ticket();
+      has_ticket = true;
+      __syncthreads();
+      return shared.ticket.tile;
+    });
+    if (thread_index() == threads - 1) leave();
     int turn = 0;
-    if (is_second) {
-      if (!seams[blockIdx.x].share.has_cuts() || seams[blockIdx.x].share.segments == 0) return;
-      walk.take_share(seams[blockIdx.x].share);
-      carried = total_before(share.from.segment, shared);
-    } else {
-      const Index segments = read_count_for_block(count, &shared);
-      walk.find_share(segments, shifts);
-      if (thread_index() == threads - 1) seams[blockIdx.x].share = share;
-      if (share.has_cuts()) {
-        const Index last = share.to.segment;
-        const Span open = read_for_block(
-            shared.distances, [&] { return last < segments ? share.part_of(last, path.spans(last)) : Span{0, 0}; });
-        const Wide total = pass_over<false>(open, carried, turn, shared);
-        if (thread_index() == 0) seams[blockIdx.x].last_total = total;
-        return;
-      }
-    }
+    const Wide carried = has_ticket ? join_seams(share, segments, turn, shared) : Carry::Monoid::identity();
 
     const auto before = [&](Index segment) {
       return detail::either(segment == share.from.segment, carried, Carry::Monoid::identity());
@@ -82,15 +73,30 @@ struct SegmentScanKernel {
   }
 
  private:
-  /// What the blocks before this one have of `segment`.
-  [[nodiscard]] CASK_DEVICE Wide total_before(Index segment, Shared& shared) const {
-    const auto monoid = Carry::monoid(fold.monoid);
-    const int blocks = static_cast<int>(blockIdx.x), each = divide_up(blocks, threads);
-    Wide total = Carry::Monoid::identity();
-    for (int block = thread_index() * each; block < smaller((thread_index() + 1) * each, blocks); ++block) {
-      if (seams[block].share.to.segment == segment) total = monoid(total, seams[block].last_total);
+  /// The last block ends the epoch. If the ranges change under the call, only some blocks may have taken tickets.
+  CASK_DEVICE void leave() const {
+    if (!arrive(states.control->arrivals, gridDim.x)) return;
+    if (const Ticket next = states.next_ticket(); next.tile > 0) states.end_epoch(next.epoch, next.tile);
+  }
+
+  /// Returns what the blocks before this one have of its first segment.
+  [[nodiscard]] CASK_DEVICE Wide join_seams(const Share& share, Index segments, int& turn, Shared& shared) const {
+    const Index last = share.to.segment;
+    const Span open = read_for_block(
+        shared.distances, [&] { return last < segments ? share.part_of(last, path.spans(last)) : Span{0, 0}; });
+    const typename Seams::Value seam{pass_over<false>(open, Carry::Monoid::identity(), turn, shared),
+                                     last > share.from.segment || last >= segments};
+    if (thread_index() == 0) LookBack<Seams>::announce(states, shared.ticket, false, seam);
+    // No later block looks past a head.
+    if (share.from.segment >= segments && seam.heads) return seam.value;
+    if (warp_index() == 0) {
+      __syncwarp(all_lanes);
+      const auto before = LookBack<Seams>::run({Carry::monoid(fold.monoid)}, states, shared.ticket, false, false, seam,
+                                               shared.look_back);
+      if (lane_index() == 0) shared.carried[0] = before.value;
     }
-    return detail::reduce_warp_totals<warps>(monoid, detail::warp_reduce(monoid, total), shared.wide_totals.items);
+    __syncthreads();
+    return shared.carried[0];
   }
 
   /// The block's way through a long segment. In each round a warp reads its piece twice, the second time from the

@@ -61,14 +61,16 @@ class ShareFinder {
     bool is_equal_part;
   };
 
-  /// Returns whether the share is `part`.
+  /// Returns whether the share is `part`. If it is not, the whole block calls `take_number()` for which share to take.
+  template <class TakeNumber>
   CASK_DEVICE static bool find(const Path& path, Index segments, const EqualPart& part, const Shifts& shifts,
-                               Shared& shared) {
+                               Shared& shared, TakeNumber take_number) {
     path.prepare(segments, shared.path);
     if (warp_index() == 0) try_equal_part(path, segments, part, shared);
     __syncthreads();
     if (shared.is_equal_part) return true;
-    for (int side = warp_index(); side < 2; side += warps) find_cut(path, side, segments, shifts, shared);
+    const unsigned number = take_number();
+    for (int side = warp_index(); side < 2; side += warps) find_cut(path, number, side, segments, shifts, shared);
     __syncthreads();
     if (thread_index() == 0) {
       Share& share = shared.share;
@@ -99,20 +101,21 @@ class ShareFinder {
   }
 
   /// Side 0 is the share's start, and side 1 its end.
-  CASK_DEVICE static void find_cut(const Path& path, int side, Index segments, const Shifts& shifts, Shared& shared) {
+  CASK_DEVICE static void find_cut(const Path& path, unsigned number, int side, Index segments, const Shifts& shifts,
+                                   Shared& shared) {
     const Survey survey = shared.survey;
     const Index rounds = divide_up<Index>(survey.steps, round_steps);
     unsigned blocks = shifts.working(rounds);
     Index step = 0;
     if (shifts.staggers(rounds)) {
-      const Span own = shifts.share(rounds);
+      const Span own = shifts.share(rounds, number);
       step = (side == 0 ? own.begin : own.end) * round_steps;
     } else {
       blocks = static_cast<unsigned>(clamped<Index>(rounds, 1, blocks));
-      step = static_cast<Index>(static_cast<Word>(survey.steps) * (blockIdx.x + side) / blocks);
+      step = static_cast<Index>(static_cast<Word>(survey.steps) * (number + side) / blocks);
     }
     Cut cut{segments, 0};
-    if (blockIdx.x < blocks && step < survey.steps) cut = path.cut_at(step, segments, survey, shared.path);
+    if (number < blocks && step < survey.steps) cut = path.cut_at(step, segments, survey, shared.path);
     if (lane_index() != 0) return;
     (side == 0 ? shared.share.from : shared.share.to) = cut;
     shared.steps[side] = step;

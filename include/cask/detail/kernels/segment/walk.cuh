@@ -35,23 +35,16 @@ class SegmentWalk {
   CASK_DEVICE SegmentWalk(const In& in, const Path& path, Shared& shared) : in_(in), path_(path), shared_(shared) {}
 
   /// The first reads start before it is known that the block takes its equal part.
-  CASK_DEVICE void find_share(Index segments, const Shifts& shifts) {
+  template <class TakeNumber>
+  CASK_DEVICE void find_share(Index segments, const Shifts& shifts, TakeNumber take_number) {
     if (thread_index() == 0) shared_.listed = 0;
     const EqualPart part(segments, shifts);
     if (part.segments > 0) {
       begin_stretch(part.first, part.segments);
       if (part.each <= 4 * warps && next_ + lane_index() < stop_) prefetch_own_segment(segments, part.each);
     }
-    if (!Finder::find(path_, segments, part, shifts, shared_)) begin_stretch(share().from.segment, share().segments);
-  }
-
-  CASK_DEVICE void take_share(const Share& given) {
-    if (thread_index() == 0) {
-      shared_.share = given;
-      shared_.listed = 0;
-    }
-    __syncthreads();
-    begin_stretch(share().from.segment, share().segments);
+    if (!Finder::find(path_, segments, part, shifts, shared_, take_number))
+      begin_stretch(share().from.segment, share().segments);
   }
 
   [[nodiscard]] CASK_DEVICE const Share& share() const { return shared_.share; }
