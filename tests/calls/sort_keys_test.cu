@@ -119,6 +119,19 @@ std::pair<float, int> rank_of(Scored key) { return {std::isnan(key.first) ? 9 : 
 
 TEST(SortKeys, FloatsInATupleKeepTheirBits) { expect_order(key_count, scored, rank_of); }
 
+TEST(SortKeys, TuplesWithFloatsAloneKeepTheirBitsAndTheirOrderAmongEquals) {
+  for (const bool in_place : {false, true}) {
+    Job job([](Job&) {}, {4, key_count, 0, false, false, in_place});
+    std::vector<Scored> keys(key_count);
+    for (Scored& key : keys) key = scored(job.random());
+    const auto sorting =
+        sorting_indices(keys, {0, key_count}, [](Scored a, Scored b) { return rank_of(a) < rank_of(b); });
+    const auto [in, out] = job.through(keys, permuted(keys, sorting));
+    ASSERT_OK(cask::RadixSort(in, out, key_count));
+    EXPECT_TRUE(job.is_right());
+  }
+}
+
 TEST(SortKeys, FloatsInAPackedTupleGiveTheirIndices) {
   for (const bool descending : {false, true}) {
     Job job([](Job&) {}, {3, key_count});

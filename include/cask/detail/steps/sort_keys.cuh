@@ -45,6 +45,22 @@ void with_simple_keys([[maybe_unused]] Steps& steps, const Arrays& arrays, const
   }
 }
 
+/// `arrays` with the keys among the values, so that no keys need be written.
+template <class Arrays>
+auto with_keys_as_values(const Arrays& arrays) {
+  using Values = decltype(arrays.values);
+  using OutValues = decltype(arrays.out_values);
+  if constexpr (is_none<Values>) {
+    return detail::arrays_to_sort(arrays.keys, None{}, arrays.keys, arrays.out_keys);
+  } else {
+    using Make = MakeRider<decltype(arrays.keys), Values>;
+    const Generated<Rider<sort_key_t<Arrays>, item_t<Values>>, Make> riders{{}, {arrays.keys, arrays.values}};
+    return detail::arrays_to_sort(
+        arrays.keys, None{}, riders,
+        RiderOutputs<decltype(arrays.out_keys), OutValues>{arrays.out_keys, arrays.out_values});
+  }
+}
+
 /// Sorts a whole array of any keys.
 template <class Arrays>
 void sort_by_keys(Steps& steps, const Arrays& arrays, const Extent& n, const Ordering& ordering) {
@@ -53,6 +69,9 @@ void sort_by_keys(Steps& steps, const Arrays& arrays, const Extent& n, const Ord
                              [&](const auto& order, const auto& simple, const Extent& count) {
                                detail::sort_arrays(steps, order, simple, count);
                              });
+  } else if constexpr (is_packable<sort_key_t<Arrays>, None> && !is_simple_key<sort_key_t<Arrays>> &&
+                       !std::is_same_v<decltype(Arrays::values), OwnIndices>) {
+    detail::sort_by_keys(steps, detail::with_keys_as_values(arrays), n, ordering);
   } else {
     detail::sort_arrays(steps, order_of_keys<sort_key_t<Arrays>>(ordering), arrays, n);
   }

@@ -98,7 +98,7 @@ CASK_HOST_DEVICE auto order_from(const Given& given) {
 }
 
 /// Fields of up to 64 bits in all are packed into one unsigned integer of the same order. That loses the bits of a NaN
-/// and the sign of a zero, so floats are packed only where no keys are written.
+/// and the sign of a zero, so keys with floats cannot be unpacked for an output.
 template <class Key, class OutKeys>
 constexpr bool is_packable = key_facts<Key>.bits <= 64 && (!key_facts<Key>.has_floats || is_none<OutKeys>);
 
@@ -172,6 +172,42 @@ template <class Decode, class Out>
 struct Writer<Decoded<Decode, Out>> {
   CASK_DEVICE static void write(const Decoded<Decode, Out>& decoded, Index index, Word item) {
     detail::write(decoded.out, index, decoded.decode(item));
+  }
+};
+
+/// A key that cannot be unpacked rides beside its value.
+template <class Key, class Value>
+struct Rider {
+  bits_t<Key> key;
+  bits_t<Value> value;
+};
+
+template <class Keys, class Values>
+struct MakeRider {
+  using Key = item_t<Keys>;
+  using Value = item_t<Values>;
+
+  Keys keys;
+  Values values;
+
+  CASK_DEVICE Rider<Key, Value> operator()(Index i) const {
+    return {detail::recast<bits_t<Key>>(detail::read(keys, i)), detail::recast<bits_t<Value>>(detail::read(values, i))};
+  }
+};
+
+template <class OutKeys, class OutValues>
+struct RiderOutputs {
+  OutKeys keys;
+  OutValues values;
+};
+
+template <class OutKeys, class OutValues>
+struct Writer<RiderOutputs<OutKeys, OutValues>> {
+  template <class Key, class Value>
+  CASK_DEVICE static void write(const RiderOutputs<OutKeys, OutValues>& out, Index index,
+                                const Rider<Key, Value>& rider) {
+    detail::write(out.keys, index, detail::recast<Key>(rider.key));
+    detail::write(out.values, index, detail::recast<Value>(rider.value));
   }
 };
 
