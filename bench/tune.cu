@@ -93,10 +93,15 @@ int run() {
        [=](Index n) { return cask::Kth(in, out, more, n, n / 2, stream); }},
       {&Thresholds::halving_needles, 32 << 10, 4 << 20,
        [=](Index n) { return cask::LowerBound(sorted, 1 << 20, in, out, n, stream); }},
+      {&Thresholds::owned_scatter_items, 4 << 10, 64 << 10,
+       [=](Index n) {
+         return cask::ScatterSum(reinterpret_cast<const float*>(sorted), ids, reinterpret_cast<float*>(out), n,
+                                 64 << 10, stream);
+       }},
       {&Thresholds::free_tally_words, 16 << 10, 1 << 20,
        [=](Index n) {
-         return cask::ScatterSum(reinterpret_cast<const float*>(sorted), ids, reinterpret_cast<float*>(out), 64 << 10,
-                                 n, stream);
+         return cask::ScatterSum(reinterpret_cast<const float*>(sorted), ids, reinterpret_cast<float*>(out), 100000, n,
+                                 stream);
        }},
       {&Thresholds::sorted_distinct_items, 1 << 20, most_items,
        [=](Index n) { return cask::Distinct(ids, cask::discard, out, more, cask::discard, n, stream); }},

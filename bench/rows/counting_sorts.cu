@@ -35,7 +35,9 @@ void add_rows(Grid& grid) {
   sweep.parameters(around<int>({1024, 1 << 20})).at({small, large});  // one pass, two, and then a sort
   sweep.parameters({8, 32'768, 1'000'000}).at({small, large});
   sweep.parameters({32'768}).at({huge});
-  sweep.parameters({32'768}).at(around({64 * kibi}));  // a sort, and then two passes
+  sweep.parameters({32'768}).at(around({64 * kibi}));            // a sort, and then two passes
+  sweep.parameters({8, 256}).at({300, 2 * kibi, 2 * kibi + 1});  // one block, and then counting
+  sweep.parameters({1025, mebi}).at({300, 8 * kibi, 8 * kibi + 1});
   sweep.parameters({64, 32'768}).fills({Fill::zipf}).at({medium});
 }
 

@@ -15,24 +15,25 @@
 namespace bench {
 namespace {
 
+template <class Key>
 struct StartsLaterRun {
-  const u32* sorted;
+  const Key* sorted;
 
   __host__ __device__ int operator()(int i) const { return i > 0 && sorted[i] != sorted[i - 1] ? 1 : 0; }
 };
 
-template <class Count>
+template <class Key, class Count>
 cudaError_t sort_encode_and_scatter(void* temp, std::size_t& bytes, const Problem& p, Count n) {
   Pipeline pipeline(temp, bytes, p);
-  u32* const sorted = pipeline.take<u32>(n);
+  Key* const sorted = pipeline.take<Key>(n);
   int *const origins = pipeline.take<int>(n), *const ranks = pipeline.take<int>(n), *const inverse = p.out<int>(1);
-  const auto heads = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), StartsLaterRun{sorted});
+  const auto heads = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), StartsLaterRun<Key>{sorted});
   pipeline.run([&](void* scratch, std::size_t& size) {
-    return cub::DeviceRadixSort::SortPairs(scratch, size, p.in<u32>(), sorted, p.in<int>(1), origins, n, 0, 32,
-                                           p.stream);
+    return cub::DeviceRadixSort::SortPairs(scratch, size, p.in<Key>(), sorted, p.in<int>(1), origins, n, 0,
+                                           8 * sizeof(Key), p.stream);
   });
   pipeline.run([&](void* scratch, std::size_t& size) {
-    return cub::DeviceRunLengthEncode::Encode(scratch, size, sorted, p.out<u32>(), p.out<int>(2), p.count_out, n,
+    return cub::DeviceRunLengthEncode::Encode(scratch, size, sorted, p.out<Key>(), p.out<int>(2), p.count_out, n,
                                               p.stream);
   });
   pipeline.run([&](void* scratch, std::size_t& size) {
@@ -50,17 +51,23 @@ Sweep commutative_reduce(Grid& grid) {
       BENCH_CUB(cub::DeviceReduce::Reduce(temp, bytes, p.in<T>(), p.out<T>(), n, Op{}, T{}, p.stream)));
 }
 
+template <class Key>
+Sweep distinct(Grid& grid) {
+  return grid
+      .add({Family::distinct,
+            named<Key>("Distinct"),
+            {keys<Key>(), given_indices},
+            {output<Key>(Extent::kept), output<int>(), output<int>(Extent::kept)}},
+           BENCH_CASK(cask::Distinct(p.in<Key>(), p.out<Key>(), p.out<int>(1), p.out<int>(2), p.count_out, n, options)),
+           BENCH_CUB(sort_encode_and_scatter<Key>(temp, bytes, p, n)))
+      .fills({Fill::uniform, Fill::zipf, Fill::copies});
+}
+
 void add_rows(Grid& grid) {
-  const Sweep distinct = grid.add({Family::distinct,
-                                   "Distinct u32",
-                                   {keys<u32>(), given_indices},
-                                   {output<u32>(Extent::kept), output<int>(), output<int>(Extent::kept)}},
-                                  BENCH_CASK(cask::Distinct(p.in<u32>(), p.out<u32>(), p.out<int>(1), p.out<int>(2),
-                                                            p.count_out, n, options)),
-                                  BENCH_CUB(sort_encode_and_scatter(temp, bytes, p, n)))
-                             .fills({Fill::uniform, Fill::zipf, Fill::copies});
-  distinct.at({kibi, small, medium, 16 * mebi, 32 * mebi});
-  distinct.at(around({512 * kibi, 4 * mebi}));  // the inverse goes through buckets, and then a table is tried
+  const Sweep words = distinct<u32>(grid);
+  words.at({kibi, small, medium, 16 * mebi, 32 * mebi});
+  words.at(around({512 * kibi, 4 * mebi}));  // the inverse goes through buckets, and then a table is tried
+  distinct<u64>(grid).at({small, 32 * mebi});
 
   commutative_reduce<u8, UsersMax>(grid).at(usual_sizes());
   commutative_reduce<Struct<16>, UsersSum>(grid).at(usual_sizes());

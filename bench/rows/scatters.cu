@@ -89,11 +89,19 @@ void add_rows(Grid& grid) {
   floats.parameters({256, 2 * mebi, 16 * mebi}).at({32 * mebi});
   floats.parameters({256, 50'000, mebi}).at({64 * kibi, medium});
   const Sweep uniform = floats.fills({Fill::uniform});
-  uniform.parameters(around<int>({104'857})).at({64 * kibi});    // words for all planes, and then lists
-  uniform.parameters({mebi}).at(around({3 * mebi, 10 * mebi}));  // lists, a few planes, and then all
-  uniform.parameters({50'000}).at(around({4 * mebi}));           // a cache, and then buckets
-  sums<double>(grid).parameters({256, 2 * mebi}).at({32 * mebi});
-  sums<int>(grid).parameters({256, 2 * mebi}).at({small, 32 * mebi});
+  floats.parameters({3, 50'000, 8 * mebi}).at({kibi});
+  uniform.parameters({256}).at(around({16 * kibi}));
+  uniform.parameters(around<int>({1024})).at({32 * kibi});
+  uniform.parameters({50'000, mebi}).at({64 * kibi + 1});     // past the most of which each block reads all ids
+  uniform.parameters({16 * mebi, 16 * mebi + 1}).at({kibi});  // more blocks than multiprocessors
+  uniform.parameters(around<int>({32'767})).at({16 * kibi});  // blocks own single outputs, and then stretches
+  uniform.parameters({200'000}).at(around({951'424}));        // lists, and then words for all planes
+  uniform.parameters({4 * mebi})
+      .at({200'000, 512 * kibi, 512 * kibi + 1});  // lists are found from the items, and then from the outputs
+  uniform.parameters({mebi}).at(around({3 * mebi, 9 * mebi}));  // lists, a few planes, and then all
+  uniform.parameters({50'000}).at(around({4 * mebi}));          // a cache, and then buckets
+  sums<double>(grid).parameters({256, 2 * mebi}).at({kibi, 64 * kibi, 32 * mebi});
+  sums<int>(grid).parameters({256, 2 * mebi}).at({kibi, 16 * kibi, 16 * kibi + 1, small, 32 * mebi});
 
   grid.add(scatter<float, 64>("ScatterSum"),
            BENCH_CASK(cask::ScatterSum(cask::Matrix(p.in<float>(1), 64), p.in<int>(), p.out<float>(), n, p.parameter,
@@ -101,7 +109,7 @@ void add_rows(Grid& grid) {
            atomics<float, 64, Add>())
       .fills({Fill::uniform, Fill::zipf})
       .parameters({256, 1024, 1025, 32 * kibi})
-      .at({16 * kibi, 512 * kibi});
+      .at({kibi, 16 * kibi, 512 * kibi});
   grid.add(scatter<int>("ScatterMin"),
            BENCH_CASK(cask::ScatterMin(p.in<int>(1), p.in<int>(), p.out<int>(), n, p.parameter, options)),
            atomics<int, 1, KeepLeast>(INT_MAX))

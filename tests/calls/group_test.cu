@@ -83,12 +83,13 @@ void expect_exact_sums() {
   for (std::size_t id = 0; id < groups.size(); ++id) {
     for (const T item : groups[id]) pairs.emplace_back(id, item);
   }
-  // All tallies in shared memory or most in a cache, then in buckets, and then in lists.
+  // All tallies in shared memory or most in a cache, then in buckets, then in lists, and then with their owners.
   for (const auto& [setting, outputs] :
        {std::pair("free_tally_words=4000000", groups.size()), std::pair("free_tally_words=4000000", std::size_t{3000}),
         std::pair("free_tally_words=4000000,cached_histogram_items=0", std::size_t{8200}),
-        std::pair("free_tally_words=0", std::size_t{3000})}) {
-    const Tuned tuned(setting);
+        std::pair("free_tally_words=0", std::size_t{3000}),
+        std::pair("owned_scatter_items=65536", std::size_t{3000})}) {
+    const Tuned without_owners("owned_scatter_items=0"), tuned(setting);
     std::shuffle(pairs.begin(), pairs.end(), random);
     std::vector<int> ids;
     std::vector<T> items;
@@ -113,9 +114,50 @@ void expect_exact_sums() {
 TEST(ScatterSum, FloatsAreExactInAnyOrder) { expect_exact_sums<float>(); }
 TEST(ScatterSum, DoublesAreExactInAnyOrder) { expect_exact_sums<double>(); }
 
+TEST(Scatter, FewItemsComeOutTheSameFromTheEnginesForMany) {
+  const Job::Maker makers[] = {scatter<Folded::sum, OneColumn<float>>,
+                               scatter<Folded::sum, OneColumn<short>, int, std::uint64_t>,
+                               scatter<Folded::min, OneColumn<double>>};
+  for (const char* const setting : {"owned_scatter_items=0", "owned_scatter_items=0,free_tally_words=0"}) {
+    const Tuned tuned(setting);
+    for (std::uint64_t seed = 0; seed < (simulated ? 12 : 300); ++seed) {
+      Case of = Case::random(seed, simulated ? 5000 : 70000);
+      of.roomy = simulated;
+      const Job job(makers[seed % 3], of);
+      ASSERT_OK(job.run({}));
+      EXPECT_TRUE(job.is_right()) << setting << ", " << of.text();
+#if defined(CASK_SIMULATOR)
+      EXPECT_TRUE(job.stays_within_its_outputs({})) << setting << ", " << of.text();
+#endif
+    }
+  }
+}
+
+// Doubles have so many planes that a block takes its outputs in several rounds. Wide ids may be out of range by their
+// upper half alone.
+TEST(ScatterSum, OwnersTakeAnyNumberOfOutputs) {
+  const Index n = simulated ? 3001 : 65536;
+  std::mt19937_64 random(n);
+  for (const Index outputs : {1, 129, 32767, 32768, 600001, simulated ? 2 : 17000003}) {
+    for (const Index stride : {1, 4096}) {
+      std::vector<Index> ids(n);
+      std::vector<double> items(n), sums(outputs);
+      for (Index i = 0; i < n; ++i) {
+        const Index id = i % 5 == 0 ? outputs - 1 : static_cast<Index>(random() % outputs) / stride * stride;
+        ids[i] = i % 7 == 0 ? id + (Index{1} << 32) : i % 11 == 0 ? -1 : id;
+        items[i] = static_cast<double>(random() % 2001) - 1000;
+        if (ids[i] == id) sums[id] += items[i];
+      }
+      Job job([](Job&) {}, {});
+      ASSERT_OK(cask::ScatterSum(job.input(items), job.input(ids), job.output(sums), n, outputs));
+      EXPECT_TRUE(job.is_right()) << outputs << " outputs, " << stride << " apart";
+    }
+  }
+}
+
 // Ids are scattered, crowd at one output, rise, or are out of range.
 TEST(Scatter, ManyItemsGoThroughBuckets) {
-  const Tuned tuned("cached_histogram_items=0");
+  const Tuned tuned("owned_scatter_items=0,cached_histogram_items=0");
   const int n = simulated ? 20011 : 9000011, outputs = simulated ? 50021 : 1000003;
   std::mt19937_64 random(n);
   std::vector<int> ids(n);
@@ -142,7 +184,7 @@ TEST(Scatter, ManyItemsGoThroughBuckets) {
 
 // Items that reach few planes are tallied in buckets. One infinity makes the device take lists.
 TEST(ScatterSum, ManyOutputsKeepOnlyThePlanesThatAreReached) {
-  const Tuned tuned("free_tally_words=0,cached_histogram_items=0");
+  const Tuned tuned("owned_scatter_items=0,free_tally_words=0,cached_histogram_items=0");
   const int outputs = simulated ? 8300 : 1000003, n = 4 * outputs;
   std::mt19937_64 random(n);
   std::vector<int> ids(n);

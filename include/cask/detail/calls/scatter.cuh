@@ -28,18 +28,24 @@ struct Scattering : WithOwnCheck {
   template <class T, class In, class Ids, class Out>
   static void scatter(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs) {
     constexpr bool adds = std::is_same_v<Op, Plus>;
+    [[maybe_unused]] const auto by_tallies = [&](const auto& tally) {
+      detail::scatter_by_count(
+          steps, in, ids, out, n, outputs, [&](Index) { return tally; },
+          [&](const Extent& many) { detail::scatter_by_tallies(steps, in, ids, out, many, outputs, tally); });
+    };
     if constexpr (is_matrix<In> && adds) {
       detail::scatter_rows(steps, in, ids, FoldFromInit<T, Plus, Out>{{}, out, T{}, {}}, n, outputs);
     } else if constexpr (is_matrix<In>) {
       detail::scatter_rows(steps, in, ids, ExtremeFold<T, Op, Out>(out), n, outputs);
     } else if constexpr (!adds) {
       auto if_empty = ExtremeFold<T, Op, Out>(out).if_empty;
-      detail::scatter_by_tallies(steps, in, ids, out, n, outputs,
-                                 ExtremeTally<T, decltype(if_empty)>{std::is_same_v<Op, Minimum>, if_empty});
+      by_tallies(ExtremeTally<T, decltype(if_empty)>{std::is_same_v<Op, Minimum>, if_empty});
     } else if constexpr (std::is_floating_point_v<T>) {
-      detail::scatter_floats<T>(steps, in, ids, out, n, outputs);
+      detail::scatter_by_count(steps, in, ids, out, n, outputs, ExactSum<T>::of, [&](const Extent& many) {
+        detail::scatter_floats<T>(steps, in, ids, out, many, outputs);
+      });
     } else {
-      detail::scatter_by_tallies(steps, in, ids, out, n, outputs, IntegerSum<T>{});
+      by_tallies(IntegerSum<T>{});
     }
   }
 };

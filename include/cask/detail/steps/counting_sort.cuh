@@ -1,6 +1,7 @@
-// Groups indices by a small integer key: by one or two counting passes, or else by a sort.
+// Groups indices by a small integer key: in one block, by one or two counting passes, or else by a sort.
 #pragma once
 
+#include <cask/detail/kernels/sort/counting/in_block.cuh>
 #include <cask/detail/steps/bucket_starts.cuh>
 #include <cask/detail/steps/counting_passes.cuh>
 #include <cask/detail/steps/sort.cuh>
@@ -64,9 +65,17 @@ void counting_sort(Steps& steps, const Keys& keys, OutIndices out_indices, OutOf
   const auto by_counting = [&](const Extent& count) {
     detail::count_and_place(steps, bucket_of, count, out_indices, out_offsets);
   };
+  using InBlock = GroupInBlockKernel<Keys, OutIndices, OutOffsets>;
+  const auto in_block = [&](const Extent& count) {
+    const Index blocks =
+        is_discard<OutOffsets> ? 1 : smaller<Index>(buckets / InBlock::threads + 1, steps.multiprocessors());
+    steps.launch(InBlock{radix_order<unsigned>({}), bucket_of, count, out_indices, out_offsets}, blocks);
+  };
+  const Index most_in_block =
+      !steps.fit<InBlock>() ? 0 : InBlock::Sort::capacity / (buckets > 1 << CountingTuning::bits ? 1 : 4);
   // Two passes cost too much for few items, unless the buckets are fewer still.
   const Index few = buckets > 1 << CountingTuning::bits ? smaller(2 * buckets, steps.thresholds().small_tile_items) : 0;
-  steps.choose(n, detail::up_to(few, by_sorting),
+  steps.choose(n, detail::up_to(most_in_block, in_block), detail::up_to(few, by_sorting),
                detail::up_to(buckets <= 1 << 2 * CountingTuning::bits ? highest_number<int> : 0, by_counting),
                detail::beyond(by_sorting));
 }

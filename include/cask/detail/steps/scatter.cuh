@@ -4,6 +4,7 @@
 #include <cask/detail/kernels/scatter/buckets.cuh>
 #include <cask/detail/kernels/scatter/kernel.cuh>
 #include <cask/detail/kernels/scatter/lists.cuh>
+#include <cask/detail/kernels/scatter/owners.cuh>
 #include <cask/detail/kernels/scatter/permute.cuh>
 #include <cask/detail/steps/counting_sort.cuh>
 #include <cask/detail/steps/tree.cuh>
@@ -27,6 +28,45 @@ void tally_items(Steps& steps, const In& in, const Ids& ids, const Extent& n, co
   // An atomic in device memory takes about as long as moving a sector.
   const Load load{divide_up<Index>(n.capacity, tile_items), tile_items * std::size_t{all_fit ? 8U : 32U}};
   steps.launch_in_shifts(Kernel{in, ids, n, tallies, line_count, tile_items}, load, larger(bytes, sizeof(Index)));
+}
+
+template <class In, class Ids, class Out, class Tally>
+void scatter_by_owners(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs,
+                       const Tally& tally) {
+  using Kernel = OwnedScatterKernel<In, Ids, Out, Tally>;
+  // A block for each multiprocessor, or as many as the outputs need. Many outputs are written in whole cache lines.
+  const Index wanted = smaller<Index>(outputs, steps.multiprocessors());
+  OutputOwners owners{0, 0};
+  while (2 << owners.block_bits <= wanted || outputs > Index{Kernel::most_places} << owners.block_bits)
+    ++owners.block_bits;
+  if (outputs >> owners.block_bits >= 256) owners.stretch_bits = 5;
+  const Index places = divide_up(outputs, Index{1} << (owners.block_bits + owners.stretch_bits)) << owners.stretch_bits;
+
+  const Index list_bytes = smaller(Kernel::bytes_for(n.capacity, smaller(places, n.capacity), tally),
+                                   Kernel::room_in(steps.device().shared_bytes_per_block));
+  steps.launch(Kernel{in, ids, out, n, tally, static_cast<unsigned>(outputs), owners, static_cast<unsigned>(places),
+                      static_cast<int>(list_bytes)},
+               Index{1} << owners.block_bits, offsetof(typename Kernel::Shared, list) + list_bytes);
+}
+
+/// `tally_for(n)` gives the tally for so many items, and `others(n)` enqueues the scatter of many.
+template <class In, class Ids, class Out, class TallyFor, class Others>
+void scatter_by_count(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs,
+                      TallyFor tally_for, Others others) {
+  using Tally = decltype(tally_for(0));
+  using Kernel = OwnedScatterKernel<In, Ids, Out, Tally>;
+  // The others are quicker without planes, or with so few outputs that each block has room for all.
+  const bool are_quick = !Tally::has_planes || outputs <= 1024;
+  Index most = smaller<Index>(steps.thresholds().owned_scatter_items / (are_quick ? 4 : 1), Kernel::most_items);
+  while (most > 0 &&
+         Kernel::bytes_for(most, 16, tally_for(most)) > Kernel::room_in(steps.device().shared_bytes_per_block))
+    most /= 2;
+  steps.choose(n,
+               detail::up_to(outputs <= highest_number<int> ? most : 0,
+                             [&](const Extent& few) {
+                               detail::scatter_by_owners(steps, in, ids, out, few, outputs, tally_for(few.capacity));
+                             }),
+               detail::beyond(others));
 }
 
 template <class T>
@@ -145,13 +185,19 @@ void scatter_by_lists(Steps& steps, const In& in, const Ids& ids, const Out& out
   const auto batches = static_cast<int>(n.capacity >> Lists::batch_bits) + 1;
   const Index zeros = 1 + divide_up<Index>(batches * outputs.capacity, sizeof(Crowding) / sizeof(unsigned));
   auto* const crowding = steps.take<Crowding>(zeros);
+  const Index most_sparse = outputs.capacity / 8;
+  const bool is_sparse = n.capacity <= most_sparse && batches == 1;
+  auto* const item_outputs =
+      steps.take<unsigned>(is_sparse || steps.measuring() ? smaller(n.capacity, most_sparse) : 0);
   const Lists lists{steps.take<typename Lists::Node>(n.capacity),
                     reinterpret_cast<unsigned*>(crowding == nullptr ? nullptr : crowding + 1), outputs.capacity,
-                    batches};
+                    batches, is_sparse ? item_outputs : nullptr};
 
-  detail::clear_words(steps, crowding, zeros);
+  detail::load_then_store(
+      steps, Extent{zeros * Index{sizeof(Crowding) / sizeof(unsigned)}},
+      ClearWordsAndOutputs<T, Out>{reinterpret_cast<unsigned*>(crowding), out, is_sparse ? outputs.capacity : 0});
   steps.launch(Link{in, ids, n, lists}, divide_up<Index>(n.capacity, Link::tile_items));
-  detail::for_each(steps, outputs, SumList<T, Out>{lists, few, n, crowding, tallies, owners, out});
+  detail::for_each(steps, is_sparse ? n : outputs, SumList<T, Out>{lists, few, n, crowding, tallies, owners, out});
   detail::tally_items(steps, in, Generated<Index, TalliesOfItem<T, Ids>>{{}, {ids, lists}},
                       detail::planned(n.capacity, crowding, &Crowding::items), tallies);
   detail::for_each(steps, detail::planned(tallies.outputs, crowding, &Crowding::outputs),
@@ -174,9 +220,9 @@ void scatter_in_few_planes(Steps& steps, const In& in, const Ids& ids, const Out
 
 template <class T, class In, class Ids, class Out>
 void scatter_floats(Steps& steps, const In& in, const Ids& ids, const Out& out, const Extent& n, Index outputs) {
-  // All planes of all outputs may take about 16 bytes for each item.
+  // All planes of all outputs may take some free words, and two more for each item.
   const Index words = outputs * ExactSum<T>::of(32 << 20).planes;
-  const Index few = words <= steps.thresholds().free_tally_words ? 0 : words / 2;
+  const Index few = larger<Index>(words - steps.thresholds().free_tally_words, 0) / 2;
   const ScatterBuckets<In, Ids, Out, ExactSum<T>> buckets(steps, outputs);
   const auto words_for = [&](const Extent& own) {
     return steps.take<Word>(own.capacity + ExactSum<T>::of(own.capacity).planes);

@@ -23,7 +23,8 @@ struct Thresholds {
   Index bare_bucket_items;       // the same for 32-bit keys alone: RadixSort u32, 1.5M and 5M
   Index block_select_items;      // up to here, or 16 times that for many, one block searches a row: Kth, 32K
   Index halving_needles;         // up to here each needle halves its way through the table: LowerBound, 192K
-  Index free_tally_words;        // up to here exact sums never sort, however few their items: ScatterSum, 50K
+  Index owned_scatter_items;     // up to here each block of a scatter reads all ids: ScatterSum, 64K
+  Index free_tally_words;        // that exact sums may take, however few their items: ScatterSum, 100K
   Index sorted_distinct_items;   // up to here Distinct sorts integers without trying a table: Distinct, 1.3M and 16M
   Index counting_items;          // up to here few bits take counting passes, and not radix passes: RadixSort u8, 6M
 };
@@ -45,6 +46,7 @@ CASK_HOST_DEVICE constexpr Thresholds hopper_thresholds() {
   table.bare_bucket_items = 3000000;
   table.block_select_items = 16 << 10;
   table.halving_needles = 192 << 10;
+  table.owned_scatter_items = 64 << 10;
   table.free_tally_words = 2 << 20;
   table.sorted_distinct_items = 4 << 20;
   table.counting_items = 12000000;
@@ -84,6 +86,7 @@ constexpr ThresholdRange threshold_ranges[] = {
     {"bare_bucket_items", &Thresholds::bare_bucket_items, 0, 128 << 20},
     {"block_select_items", &Thresholds::block_select_items, 256, 4 << 20},
     {"halving_needles", &Thresholds::halving_needles, 0, 4 << 20},
+    {"owned_scatter_items", &Thresholds::owned_scatter_items, 0, 64 << 10},
     {"free_tally_words", &Thresholds::free_tally_words, 0, 16 << 20},
     {"sorted_distinct_items", &Thresholds::sorted_distinct_items, 0, 64 << 20},
     {"counting_items", &Thresholds::counting_items, 0, 256 << 20},

@@ -46,6 +46,7 @@ struct ItemLists {
   unsigned* heads;  // [batch][output], zero at first
   Index outputs;
   int batches;
+  unsigned* item_outputs;  // where items are far fewer than outputs, each one's output plus 1, or 0; else null
 
   /// Returns false, after that many, if the output has more than `most` items.
   template <class Visit>
@@ -117,11 +118,28 @@ struct LinkItemsKernel {
     CASK_UNROLL
     for (int i = 0; i < each; ++i) {
       if (counts(i)) lists.nodes[first + i * threads] = {items[i], next[i]};
+      if (lists.item_outputs != nullptr && first + i * threads < n)
+        lists.item_outputs[first + i * threads] = counts(i) ? tag_of(i) : 0;
     }
   }
 };
 
-/// Writes an output's sum, or gives it tallies.
+/// Clears some words, and as many outputs as there are.
+template <class T, class Out>
+struct ClearWordsAndOutputs {
+  unsigned* words;
+  Out out;
+  Index outputs;
+
+  [[nodiscard]] CASK_DEVICE None load(Index) const { return {}; }
+  CASK_DEVICE void store(Index i, None) const {
+    words[i] = 0;
+    if (i < outputs) detail::write(out, i, T{});
+  }
+};
+
+/// Writes an output's sum, or gives it tallies. With `item_outputs` it is called for each item instead, and does that
+/// for the list which the item heads.
 template <class T, class Out>
 struct SumList {
   ItemLists<T> lists;
@@ -132,7 +150,10 @@ struct SumList {
   unsigned* owners;  // of the tallies
   Out out;
 
-  CASK_DEVICE void operator()(Index output) const {
+  CASK_DEVICE void operator()(Index number) const {
+    const Index output = lists.item_outputs == nullptr ? number : Index{lists.item_outputs[number]} - 1;
+    if (lists.item_outputs != nullptr && (output < 0 || output >= lists.outputs || lists.heads[output] != number + 1))
+      return;
     typename ExactSum<T>::Window window;
     if (lists.each_item(output, few, [&](T item) { window.add(item); }))
       return detail::write(out, output, window.holds_all ? window.result() : sum_by_planes(output));
