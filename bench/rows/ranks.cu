@@ -151,10 +151,12 @@ void add_samples(Grid& grid) {
   draws.shapes({all(128 * kibi)}).fills({Fill::normal, Fill::masked}).at({128 * kibi, 4 * mebi, 32 * mebi});
   draws.shapes(rows_of({6, 100})).at({small, large});
   draws.shapes(rows_of(around<int>({512, 16 * kibi}))).at({2 * mebi});  // some lanes, a block, and then many
+  draws.shapes(rows_of(around<int>({8 * kibi}))).at({large});           // small blocks, and then large
+  draws.shapes({all(kibi)}).at({264 * kibi, 265 * kibi});               // large blocks while all rows get one at once
   draws.shapes(rows_of({kibi, 4 * kibi})).at({64 * kibi, large});
   draws.shapes({all(32 * kibi)}).at({128 * 32 * kibi, 129 * 32 * kibi});  // many blocks for a row, and then one
   samples<double, Form::rows>(grid).shapes(rows_of(around<int>({256}))).at({2 * mebi});
-  ragged.shapes(few_shapes()).at({small, large});
+  ragged.shapes(few_shapes()).at({kibi, small, large});
   ragged.shapes({all(16)}).at({4095 * 16, 4096 * 16});  // one row for a warp, and then two
 }
 #else
@@ -174,7 +176,7 @@ void add_rows(Grid& grid) {
            BENCH_CASK(cask::SegmentKth(p.in<float>(), p.out<float>(), p.out<int>(1), n, cask::Rows(p.longest),
                                        p.segments, p.longest / 2, options)),
            by_sorting<Form::rows, PickMedian>())
-      .shapes(rows_of({9, 256, 257, 512, 513, 4096, 128 * kibi, 4 * mebi}))
+      .shapes(rows_of({9, 256, 257, 512, 513, 1024, 3328, 3329, 4096, 8192, 8193, 128 * kibi, 4 * mebi}))
       .at({32 * mebi});
 
   grid.add(quantiles_call("Quantiles f32", Form::whole),
@@ -186,8 +188,8 @@ void add_rows(Grid& grid) {
            BENCH_CASK(cask::SegmentQuantiles(p.in<float>(), p.out<float>(), n, cask::Rows(p.longest), p.segments,
                                              shares_on_device(), p.parameter, options)),
            by_sorting<Form::rows, PickQuantiles>())
-      .parameters({1, 5, 7, 8, 16})
-      .shapes(rows_of({100, 4096, 4097, 128 * kibi}))
+      .parameters({1, 3, 4, 5, 7, 8, 16})
+      .shapes(rows_of({16, 100, 1000, 4096, 4097, 8192, 8193, 128 * kibi}))
       .at({32 * mebi});
 }
 

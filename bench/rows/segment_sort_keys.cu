@@ -14,7 +14,9 @@ void add_rows(Grid& grid) {
   const Sweep words = sort_keys<Form::offsets>(grid);
   words.shapes(all_shapes()).at({64 * mebi});
   words.shapes({between(0, 256)}).headline_at({64 * mebi});
-  words.shapes(few_shapes()).at({small, medium});
+  words.shapes(few_shapes()).at({kibi, small, medium});
+  words.shapes({all(20)}).at({132 * 20, 133 * 20, 512 * 20, 513 * 20});  // large blocks, small ones too, and then warps
+  words.shapes({between(1, 91)}).at({4 * kibi, 20'000});
   words.shapes({between(500, 1500)}).fills({Fill::zipf, Fill::rising}).at({large});
   sort_keys<Form::rows>(grid).shapes(around_sort_thresholds()).at({large});
 }

@@ -7,7 +7,6 @@
 namespace test {
 namespace {
 
-using cask::detail::RadixProgress;
 using u64 = std::uint64_t;
 
 constexpr Index capacity = 1100000;
@@ -17,12 +16,9 @@ class RadixSort : public testing::Test {
       "small_tile_items=0,bucket_items=0,narrow_bucket_items=0,bare_bucket_items=0,counting_items=0"};
 };
 
-enum class Route : std::uint8_t { all_digits, shortcut, bucket_too_long, finish_gave_up };
-
-/// Sorts in a workspace, which starts with a copy of the count and then the sort's progress, checks the result, and
-/// returns the route taken.
+/// Sorts in a workspace, and checks the result.
 template <class Key, bool Pairs>
-Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOrder<Key>& order) {
+void sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOrder<Key>& order) {
   const auto n = static_cast<Index>(keys.size());
   const std::vector<Index> sorting = sorting_indices(keys, {0, n}, order);
   std::vector<int> values(n);
@@ -43,48 +39,39 @@ Route sort_and_check(const std::vector<Key>& keys, bool in_place, const RandomOr
   const DeviceArray<char> workspace(bytes);
   EXPECT_OK(job.run(cask::Options().workspace(workspace.get(), bytes)));
   EXPECT_TRUE(job.is_right());
-  RadixProgress progress{};
-  copy_bytes(&progress, workspace.get() + cask::detail::scratch_alignment, sizeof progress);
-  if (progress.bucket_too_long != 0) return Route::bucket_too_long;
-  if (progress.finish_gave_up != 0) return Route::finish_gave_up;
-  return progress.top_digits != 0 ? Route::shortcut : Route::all_digits;
 }
 
 /// Key i has the bits `formula(i, random)`. It is sorted both ways, and once in place.
 template <class Key, bool Pairs = false, class Formula>
-void expect_route(Route expected, Formula formula, Index n = simulated ? 40003 : 300007) {
+void expect_sorted(Formula formula, Index n = simulated ? 40003 : 300007) {
   Job source([](Job&) {}, {static_cast<u64>(n)});
   std::vector<Key> keys(n);
   for (Index i = 0; i < n; ++i) keys[i] = key_from_bits<Key>(formula(static_cast<u64>(i), source.random()));
   RandomOrder<Key> order;
   for (const bool in_place : {false, true}) {
     order.descending = in_place;
-    EXPECT_EQ((sort_and_check<Key, Pairs>(keys, in_place, order)), expected) << "in place: " << in_place;
+    SCOPED_TRACE(in_place ? "in place" : "to another array");
+    sort_and_check<Key, Pairs>(keys, in_place, order);
   }
 }
 
 u64 any_bits(u64, u64 random) { return random; }
 
-TEST_F(RadixSort, EvenlySpreadKeysTakeTheShortcut) {
-  expect_route<int>(Route::shortcut, any_bits);
-  expect_route<int>(Route::shortcut, any_bits, 5000);
+TEST_F(RadixSort, OfEvenlySpreadKeys) {
+  expect_sorted<int>(any_bits);
+  expect_sorted<int>(any_bits, 5000);
 }
 
-TEST_F(RadixSort, RepeatedSkewedAndSpecialKeysDoNot) {
-  expect_route<int>(Route::all_digits, [](u64 i, u64) { return std::mt19937(i / 200)(); }, 40003);
-  expect_route<int>(Route::all_digits, [](u64, u64 random) { return random & random >> 16 & random >> 32; });
-  expect_route<int>(Route::all_digits, [](u64, u64) { return 42; });
-  expect_route<double>(Route::all_digits, any_bits);
-  expect_route<float>(Route::all_digits, [](u64 i, u64 random) { return i % 9000 < 40 ? random << 31 : random >> 34; });
-  expect_route<float, true>(Route::all_digits, [](u64, u64 random) { return random % 3 == 0 ? random : random << 31; });
+TEST_F(RadixSort, OfRepeatedSkewedAndSpecialKeys) {
+  expect_sorted<int>([](u64 i, u64 random) { return i < 4600 ? 0 : random; });
+  expect_sorted<int>([](u64, u64 random) { return random % 256 * 0x01010000U | random >> 48; });
+  expect_sorted<int>([](u64 i, u64) { return std::mt19937(i / 200)(); }, 40003);
+  expect_sorted<int>([](u64, u64 random) { return random & random >> 16 & random >> 32; });
+  expect_sorted<int>([](u64, u64) { return 42; });
+  expect_sorted<double>(any_bits);
+  expect_sorted<float>([](u64 i, u64 random) { return i % 9000 < 40 ? random << 31 : random >> 34; });
+  expect_sorted<float, true>([](u64, u64 random) { return random % 3 == 0 ? random : random << 31; });
 }
-
-#if !defined(CASK_SIMULATOR)  // in fewer keys, the same copies fail other tests of the counts
-TEST_F(RadixSort, OneCommonKeyIsSeenBeforeItOverfillsABucket) {
-  expect_route<int>(Route::all_digits, [](u64 i, u64 random) { return i < 4600 ? 0 : random; }, 8000009);
-  expect_route<int>(Route::shortcut, [](u64 i, u64 random) { return i < 2000 ? 0 : random; }, 8000009);
-}
-#endif
 
 TEST_F(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
   for (const Index swapped : {-1, 0, 31, 8159, 16319, 40001}) {
@@ -95,15 +82,6 @@ TEST_F(RadixSort, KeysInOrderOrAlmostSoComeOutRight) {
     sort_and_check<int, false>(keys, false, order);
     sort_and_check<int, true>(keys, swapped == 0, order);
   }
-}
-
-TEST_F(RadixSort, DigitsThatOnlyLookIndependentAreFoundOut) {
-  expect_route<int>(
-      Route::bucket_too_long, [](u64, u64 random) { return random % 4 * 0x01010000U | random >> 48; }, 40003);
-  // The second digit follows from the first, so each bucket's keys crowd into a few bins.
-  const auto few_clusters = [](u64, u64 random) { return random % 256 * 0x01010000U | random >> 48; };
-  expect_route<int>(Route::shortcut, few_clusters, 20011);  // a few chunks are sorted slowly
-  if (simulated) expect_route<int>(Route::finish_gave_up, few_clusters, 240011);
 }
 
 TEST_F(RadixSort, ABitRangeTakesNoMorePassesThanItsBitsNeed) {
@@ -157,8 +135,8 @@ TEST(CountingPasses, SortFewBitsInOnePassOrTwo) {
 #if defined(CASK_SIMULATOR)
 TEST_F(RadixSort, AGpuWithLittleSharedMemoryTakesShorterTiles) {
   const SecondDevice second(64);
-  expect_route<int>(Route::shortcut, any_bits);
-  expect_route<u64, true>(Route::all_digits, any_bits);
+  expect_sorted<int>(any_bits);
+  expect_sorted<u64, true>(any_bits);
 }
 #endif
 

@@ -57,6 +57,25 @@ TEST(SegmentSort, AMeasuredWorkspaceServesEveryShorterArray) {
   }
 }
 
+// Few segments all get blocks, of one shape or two, and more start with warps.
+TEST(SegmentSort, AnyNumberOfSegmentsMayHaveEveryClass) {
+  std::mt19937_64 random(9);
+  for (const int count : {2, 132, 133, 512, 513}) {
+    std::vector<int> offsets{0};
+    for (int k = 0; k < count; ++k) {
+      const int lengths[] = {8193, 0, 2049, 257};
+      offsets.push_back(offsets.back() + (count - k <= 4 ? lengths[count - k - 1] : k % 9 == 0 ? k % 40 : 0));
+    }
+    std::vector<int> keys(offsets.back());
+    for (int& key : keys) key = static_cast<int>(random() % 1000);
+    std::vector<int> sorted = keys;
+    for (int k = 0; k < count; ++k) std::sort(sorted.begin() + offsets[k], sorted.begin() + offsets[k + 1]);
+    Job job([](Job&) {}, {});
+    ASSERT_OK(cask::SegmentSort(job.input(keys), job.output(sorted), keys.size(), job.input(offsets), count));
+    EXPECT_TRUE(job.is_right()) << count;
+  }
+}
+
 TEST(SegmentSort, RangesAreSortedInPlaceAndTheirGapsLeftAlone) {
   const DeviceArray<std::int8_t> items{9, 8, 7, 6, 5, 4, 3, 2};
   const DeviceArray<int> begins{1, 4, 5};

@@ -173,6 +173,54 @@ TEST(Quantiles, ManyComeFromASortWithTheSameResults) {
   EXPECT_LT(bytes, sizeof(float) * items.size() * 100 * 4);
 }
 
+/// More rows than the large blocks that the device holds.
+int many_rows() {
+  int multiprocessors = 0;
+  must(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  return 2 * multiprocessors + 8;
+}
+
+TEST(Quantiles, ManyRowsOfAFewThousandTakeSmallBlocks) {
+  Job source([](Job&) {}, {3});
+  std::vector<Index> begins, ends;
+  const int lengths[] = {513, 2048, 2049, 3328, 3329, 512, 4097};
+  for (int row = 0; row < many_rows(); ++row) {
+    begins.push_back(ends.empty() ? 0 : ends.back());
+    ends.push_back(begins.back() + (row < 7 ? lengths[row] : row % 4 == 0 ? 600 + row : 3));
+  }
+  const auto items = whole_numbers<float>(source, ends.back());
+  for (const std::size_t count : {1, 7}) {
+    std::vector<float> shares{0.5F, 0, 1, 0.25F, 0.8125F, 0.015625F, 0.75F};
+    shares.resize(count);
+    std::vector<double> results;
+    for (int row = 0; row < many_rows(); ++row) append_quantiles(items, {begins[row], ends[row]}, shares, results);
+    Job job([](Job&) {}, {});
+    ASSERT_OK(cask::SegmentQuantiles(job.input(items), job.output(results), items.size(),
+                                     cask::Ranges(job.input(begins), job.input(ends)), many_rows(), job.input(shares),
+                                     count));
+    EXPECT_TRUE(job.is_right()) << count;
+  }
+}
+
+TEST(TopK, ManyRowsOfAFewThousandTakeSmallBlocks) {
+  constexpr int length = 2100;
+  Job source([](Job&) {}, {1, 0, 1});
+  const int rows = many_rows();
+  const auto keys = whole_numbers<float>(source, Index{rows} * length);
+  for (const int k : {40, 2048}) {
+    std::vector<int> expected;
+    for (Index first = 0; first < Index{rows} * length; first += length) {
+      const auto sorting = sorting_indices(keys, {first, first + length}, std::greater<>{});
+      expected.insert(expected.end(), sorting.begin(), sorting.begin() + k);
+    }
+    Job job([](Job&) {}, {});
+    const DeviceArray<float> values(expected.size());
+    ASSERT_OK(cask::SegmentTopK(job.input(keys), values.get(), job.output(expected), keys.size(), cask::Rows(length),
+                                rows, k));
+    EXPECT_TRUE(job.is_right()) << k;
+  }
+}
+
 TEST(Selection, RefusesWhatTheHostCanSeeToBeWrong) {
   const DeviceArray<float> array(12), out(3);
   const DeviceArray<int> indices(3);
@@ -256,7 +304,7 @@ TEST(Sample, ARaggedRowGetsTheDrawThatItGetsAlone) {
   std::vector<float> logits;
   std::vector<int> offsets{0}, expected;
   std::vector<std::uint64_t> numbers;
-  for (const int length : {3, 0, 513, 16, 17, 1, 512, 0, 700, 40, 2, 256}) {
+  for (const int length : {3, 0, 513, 16, 17, 1, 512, 0, 700, 40, 2, 256, 8192, 8193}) {
     std::vector<float> row(length);
     for (float& logit : row) logit = static_cast<float>(random() % 9) / 4;
     expected.push_back(draws_from(row, sampling, 1, numbers.emplace_back(random()))[0]);
@@ -286,6 +334,20 @@ TEST(Sample, ARowGetsTheSameDrawInAnyBatch) {
     const Tuned tuned("block_select_items=4096");  // so that blocks share a row
     for (int i = 0; i < 4; ++i) EXPECT_EQ(draws_from(row, sampling, 1, 70 + i)[0], together[i]) << k;
     EXPECT_GT(std::set<int>(together.begin(), together.end()).size(), 1U) << k;
+  }
+}
+
+TEST(Sample, SmallBlocksMakeTheDrawsOfLargeOnes) {
+  for (const int length : {700, 5001}) {
+    std::vector<float> row(length);
+    for (int i = 0; i < length; ++i) row[i] = std::sin(static_cast<float>(i));
+    for (const int k : {0, 2, 2048, 2049}) {
+      if (k > length) continue;
+      const auto sampling = cask::Sampling().top_k(k).top_p(0.7);
+      std::vector<int> together = draws_from(row, sampling, many_rows());
+      together.resize(simulated ? 2 : 50);
+      EXPECT_EQ(draws_from(row, sampling, static_cast<int>(together.size())), together) << k << " of " << length;
+    }
   }
 }
 

@@ -118,14 +118,19 @@ struct FindingQuantiles : ChecksSegments {
       } else {
         detail::sort_segments_of_arrays(steps, order, detail::arrays_to_sort(keys, sorted), items, segments...);
       }
-      const AtRanks<Order> goal{order, sorted, ranks, queries, steps.take<Found>(count.capacity * num_q)};
-      detail::for_each(steps, count, NoteSortedRank<Spans, Order>{spans, items, goal}, num_q);
-      write(goal, items);
+      write({order, sorted, ranks, queries, nullptr}, items);
     };
     // A row that a block can list is read once for all its quantiles. In a longer one each is a search of its own.
     constexpr Index listed = Shortlist<Order>::Sort::capacity;
-    const bool are_few = num_q <= most_searched_quantiles || detail::longest_of(spans, largest_index) <= listed;
-    steps.choose(n, detail::up_to(are_few ? largest_index : listed, by_searching), detail::beyond(by_sorting));
+    const Index longest = sizeof...(Segments) == 0 ? largest_index : detail::longest_of(spans, largest_index);
+    const bool are_few = num_q <= most_searched_quantiles(longest) || longest <= listed;
+    const bool are_most_items = num_q > longest / 4;  // then their notes would outweigh a sorted copy
+    steps.choose(n,
+                 detail::up_to(are_most_items ? 0
+                               : are_few      ? largest_index
+                                              : listed,
+                               by_searching),
+                 detail::beyond(by_sorting));
   }
 };
 

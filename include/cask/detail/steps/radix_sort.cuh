@@ -2,14 +2,13 @@
 #pragma once
 
 #include <cask/detail/kernels/sort/radix/count.cuh>
-#include <cask/detail/kernels/sort/radix/finish.cuh>
 #include <cask/detail/kernels/sort/radix/pass.cuh>
 #include <cask/detail/steps/sort_job.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Takes the plan's scratch for pieces of an array of `items`, and clears what has to be zero.
+/// Takes the plan's scratch for pieces of an array of `items`. Its progress and counts are yet to be cleared.
 template <class Columns>
 RadixPlan<typename Columns::Key> make_radix_plan(Steps& steps, const Pieces& pieces, Index items) {
   using Pass = RadixPassKernel<Columns>;
@@ -28,9 +27,7 @@ RadixPlan<typename Columns::Key> make_radix_plan(Steps& steps, const Pieces& pie
                                          : pieces.most() * divide_up<Index>(pieces.length, tile_items);
 
   constexpr Index progress_words = sizeof(RadixProgress) / sizeof(Word);
-  const Index words = progress_words + pieces.most() * static_cast<Index>(sizeof(Counts) / sizeof(Word));
-  Word* const zeros = steps.take<Word>(words);
-  detail::clear(steps, zeros, words);
+  Word* const zeros = steps.take<Word>(RadixPlan<typename Columns::Key>::zeros_for(pieces));
   return {{pieces, tile_items, tiles, steps.take<unsigned>(pieces.length == 0 ? tiles : 0)},
           reinterpret_cast<RadixProgress*>(zeros),
           reinterpret_cast<Counts*>(zeros == nullptr ? nullptr : zeros + progress_words),
@@ -52,11 +49,6 @@ constexpr bool has_plain_outputs = false;
 template <class Order, class Value>
 constexpr bool has_plain_outputs<Columns<Order, Value>> = true;
 
-/// Keys with values, and wider ones, are left to the bucket sort.
-template <class Columns>
-constexpr bool may_take_shortcut = has_plain_outputs<Columns> && !Columns::has_values &&
-                                   sizeof(typename Columns::Key) == 4 && !Columns::Order::is_floating;
-
 /// How far to rotate the keys so that the bits that count take fewer digits; 0 if they cannot.
 template <class Order>
 int saving_rotation(const Order& order) {
@@ -71,29 +63,6 @@ void launch_passes(Steps& steps, const RadixPassKernel<Columns>& pass) {
   Load load{pass.plan.most_tiles * __builtin_popcount(pass.counted_digits), 2 * item_bytes * pass.plan.tile_items};
   load.shift_length = 5;  // skewed keys move more slowly than their bytes suggest
   steps.launch_in_shifts(pass, load, pass.shared_bytes(pass.plan.tile_items));
-}
-
-/// Launches all that follows the passes of the shortcut. The device decides whether any of it has work.
-template <class Columns>
-void finish_shortcut(Steps& steps, RadixPassKernel<Columns> pass) {
-  using Cut = CutBatchesKernel<typename Columns::Order>;
-  Columns& columns = pass.columns;
-  columns.keys = pass.buffers[0].keys;
-  columns.values = pass.buffers[0].values;
-  RadixProgress* const progress = pass.plan.progress;
-  const Extent& items = pass.plan.pieces.count;
-  const Index windows = divide_up<Index>(items.capacity, finish_window);
-  Pieces batches{{2 * windows}};
-  batches.list = steps.take<Piece>(2 * windows);
-  batches.listed = progress == nullptr ? nullptr : &progress->batches;
-  steps.launch(Cut{columns.order, columns.keys, items, progress, batches.list},
-               divide_up<Index>(windows, Cut::windows_each));
-  steps.launch_in_shifts(FinishKeysKernel<Columns>{columns, batches, progress},
-                         {windows, finish_window * in_block_bytes<Columns>});
-
-  pass.in_place = pass.is_second = true;
-  pass.counted_digits = counted_digits(columns.order, true);
-  detail::launch_passes(steps, pass);
 }
 
 /// Sorts the plan's pieces. `whole` says that the one piece is the array.
@@ -118,27 +87,20 @@ void radix_sort_pieces(Steps& steps, const SortJob<Columns>& job, const RadixPla
   if (whole && pass.in_place && digits % 2 != 0 && digits > 1 && !steps.has_workspace())
     pass.detour = job.scratch_buffers(steps);
 
-  Shortcut shortcut;
-  if constexpr (may_take_shortcut<Columns>) {
-    if (whole && pass.ends_in_outputs && columns.order.keeps_all_bits() && steps.fit<FinishKeysKernel<Columns>>())
-      shortcut = {FinishShape::capacity, pass.in_place};
-  }
-
   using Count = RadixCountKernel<Order>;
   const int copies = steps.fit<Count>() ? warp_size : warp_size / 2;
-  steps.launch_in_shifts(Count{columns.order, columns.keys, plan, shortcut, copies, pass.rotation},
+  steps.launch_in_shifts(Count{columns.order, columns.keys, plan, copies, pass.rotation},
                          {plan.most_tiles, plan.tile_items * sizeof(typename Columns::Key)},
                          sizeof(typename Count::Shared) / warp_size * copies);
   detail::launch_passes(steps, pass);
-  if constexpr (may_take_shortcut<Columns>) {
-    if (shortcut.longest_bucket != 0) detail::finish_shortcut(steps, pass);
-  }
 }
 
+/// For rows of one length, or a whole array.
 template <class Columns>
-void radix_sort(Steps& steps, const SortJob<Columns>& job) {
-  const auto plan = make_radix_plan<Columns>(steps, Pieces::whole(job.items), job.items.capacity);
-  detail::radix_sort_pieces(steps, job, plan, true);
+void radix_sort(Steps& steps, const SortJob<Columns>& job, const Pieces& pieces, bool whole) {
+  const auto plan = make_radix_plan<Columns>(steps, pieces, job.items.capacity);
+  detail::clear(steps, plan.zeros(), plan.zeros_for(pieces));
+  detail::radix_sort_pieces(steps, job, plan, whole);
 }
 
 }  // namespace CASK_BUILD

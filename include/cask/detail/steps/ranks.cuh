@@ -16,6 +16,7 @@ class Searches {
   using Rest = LongRanksKernel<Goal>;
   using Search = typename First::Search;
   using Order = typename Goal::Order;
+  using Small = Shortlist<Order, true>;
   static constexpr Index round = Search::round_items, largest_tile = 16 * round, most_small_tiles = 1024;
 
  public:
@@ -67,22 +68,31 @@ class Searches {
   /// For segments. `take_short(lists)` deals with those of up to `shorter` items, and lists the others.
   template <class Spans, class OutIndices, class TakeShort>
   void run(const PadIndices<Spans, OutIndices>& pad, Index shorter, TakeShort take_short) {
-    using Prepare = PrepareKernel<Spans, OutIndices>;
-    Prepare prepare{pad};
+    auto prepare = pad.kernel();
     // A measured workspace also serves the smaller calls that list more.
     constexpr Index shortest = short_sort_items * warp_size;
     if (steps_.measuring()) shorter = smaller(shorter, shortest);
     const bool has_lists = length_ > shorter;
-    // A few segments that are mostly long are not worth a launch for the short ones.
-    prepare.lists_all = has_lists && rows_ <= Prepare::threads && n_ / rows_ > shortest;
-    if (has_lists) prepare.lists = make_lists(prepare.lists_all ? 0 : shorter, Prepare::threads);
-    steps_.launch(prepare,
-                  clamped<Index>(divide_up<Index>(pad.threads(), Prepare::threads), has_lists ? 1 : 0, 1 << 16));
+    // A few segments are not worth a launch for the short ones.
+    prepare.lists_all = has_lists && rows_ <= prepare.threads;
+    const int longest_in_small = longest_in_small_blocks();
+    if (has_lists) {
+      prepare.lists = make_lists(prepare.lists_all ? 0 : shorter, longest_in_small, prepare.threads);
+      prepare.zeros = prepare.lists.by_length[0].pieces.listed;
+      prepare.zero_count = LongSegments::classes;
+    }
+    steps_.launch(prepare, prepare.blocks());
     if (!prepare.lists_all) take_short(prepare.lists);
     if (!has_lists) return;
 
     const LongSegments& lists = prepare.lists;
-    first_.short_rows = lists.by_length[0].pieces;
+    if (longest_in_small == 0) {
+      first_.short_rows = lists.by_length[0].pieces;
+    } else {
+      const Pieces& rows = lists.by_length[0].pieces;
+      steps_.launch(SmallRanksKernel<Goal>{first_.goal, rows},
+                    smaller(rows.most(), larger(n_ >> 11, 3 * resident_blocks())));
+    }
     first_.middle_rows = lists.by_length[1].pieces;
     first_.long_rows = lists.by_length[2].pieces;
     const Index each = Index{first_.goal.queries} * first_.parts;
@@ -101,17 +111,26 @@ class Searches {
     return length_ > items ? smaller(rows_, n_ / (items + 1)) : 0;
   }
 
+  /// Small blocks take the first list if its rows are many, and likely most of all. Else this is 0.
+  [[nodiscard]] int longest_in_small_blocks() const {
+    const auto longest = static_cast<int>(smaller<Index>(SmallRanksKernel<Goal>::longest(first_.goal), longest_alone_));
+    return rows_ > resident_blocks() && (length_ <= longest || n_ / rows_ <= longest / 2) ? longest : 0;
+  }
+
   /// Of the segments of more than `shorter` items. Each list has room for `few` in any case.
-  LongSegments make_lists(Index shorter, Index few) {
+  LongSegments make_lists(Index shorter, int longest_in_small, Index few) {
     LongSegments lists;
     Word* const listed = steps_.take<Word>(LongSegments::classes);
-    const Index longest[] = {First::longest_short, longest_alone_, largest_index};
+    const Index longest[] = {longest_in_small != 0 ? longest_in_small : First::longest_short, longest_alone_,
+                             largest_index};
     for (int i = 0; i < LongSegments::classes; shorter = larger(shorter, longest[i++])) {
       Pieces& pieces = lists.by_length[i].pieces;
       lists.by_length[i].longest = longest[i];
       pieces.has_tiles = i + 1 == LongSegments::classes;
       pieces.count.capacity = most_longer_than(shorter);
-      pieces.list = steps_.take<Piece>(larger(pieces.has_tiles ? room_ : pieces.count.capacity, few));
+      // A measured workspace also serves the smaller calls whose first list ends sooner.
+      const Index room = pieces.has_tiles ? room_ : most_longer_than(smaller<Index>(shorter, Small::Sort::capacity));
+      pieces.list = steps_.take<Piece>(larger(room, few));
       pieces.listed = listed == nullptr ? nullptr : listed + i;
     }
     lists.tile_items = tile_items_;

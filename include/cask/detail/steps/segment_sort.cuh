@@ -37,14 +37,18 @@ void sort_by_class(Steps& steps, const SortJob<Columns>& job, const Spans& spans
 
   LongSegments lists;
   auto& [small_class, large_class, rest] = lists.by_length;
-  small_class.longest = SmallBlockShape::capacity;
+  // Each class costs a launch, so a few segments all get a block, and of one shape if the device holds that many.
+  const bool are_few = segments.capacity <= few_segments;
+  const bool are_all_large = are_few && n > SmallBlockShape::capacity && segments.capacity <= steps.multiprocessors() &&
+                             longest_for_one_block<Columns>(steps) > SmallBlockShape::capacity;
+  small_class.longest = are_all_large ? 0 : SmallBlockShape::capacity;
   large_class.longest = longest_for_one_block<Columns>(steps);
   rest.longest = largest_index;
   rest.pieces.has_tiles = true;
-  Index shorter = longest_short_segment;
+  Index shorter = are_few ? 0 : longest_short_segment;
   for (LengthClass& each : lists.by_length) {
     each.pieces.count.capacity = each.longest == shorter ? 0 : smaller(segments.capacity, n / (shorter + 1));
-    each.pieces.list = steps.take<Piece>(each.pieces.count.capacity);
+    each.pieces.list = steps.take<Piece>(larger<Index>(each.pieces.count.capacity, few_segments));
     shorter = each.longest;
   }
   auto plan = make_radix_plan<Columns>(steps, rest.pieces, n);
@@ -56,7 +60,10 @@ void sort_by_class(Steps& steps, const SortJob<Columns>& job, const Spans& spans
   lists.most_tiles = plan.most_tiles;
   lists.piece_of_tile = plan.piece_of_tile;
 
-  detail::sort_short_segments(steps, job, spans, segments, lists);
+  const PrepareListsKernel<Spans> prepare{spans, segments, job.items, plan.zeros(), plan.zeros_for(rest.pieces),
+                                          lists, are_few};
+  steps.launch(prepare, prepare.blocks());
+  if (!are_few) detail::sort_short_segments(steps, job, spans, segments, lists);
   detail::sort_in_blocks<SmallBlockShape>(steps, job.columns, small_class.pieces);
   detail::sort_in_blocks<LargeBlockShape>(steps, job.columns, large_class.pieces);
   detail::radix_sort_pieces(steps, job, plan, false);
@@ -72,8 +79,7 @@ void sort_rows(Steps& steps, const SortJob<Columns>& job, Index length, const Ex
     return detail::sort_in_blocks<LargeBlockShape>(steps, job.columns, Pieces::rows(count, length));
 
   const auto by_radix = [&](const Extent& rows) {
-    const auto plan = make_radix_plan<Columns>(steps, Pieces::rows(frozen(steps, rows), length), job.items.capacity);
-    detail::radix_sort_pieces(steps, job, plan, false);
+    detail::radix_sort(steps, job, Pieces::rows(frozen(steps, rows), length), false);
   };
   steps.choose(count,
                detail::up_to(count.device_bytes == 0 ? 1 : 0,

@@ -1,6 +1,7 @@
 // Chooses the engine that sorts a whole array.
 #pragma once
 
+#include <cask/detail/kernels/sort/block/block_sort.cuh>
 #include <cask/detail/steps/bucket_sort.cuh>
 #include <cask/detail/steps/counting_passes.cuh>
 #include <cask/detail/steps/merge_sort.cuh>
@@ -51,7 +52,8 @@ Index most_counted_items(const Thresholds& table, const Columns& columns) {
 
 template <class Columns>
 void sort_in_radix_engines(Steps& steps, const SortJob<Columns>& job) {
-  const auto by_radix = detail::beyond([&](const Extent& n) { detail::radix_sort(steps, job.of_first(n)); });
+  const auto by_radix =
+      detail::beyond([&](const Extent& n) { detail::radix_sort(steps, job.of_first(n), Pieces::whole(n), true); });
   const auto by_counting =
       detail::up_to(detail::most_counted_items(steps.thresholds(), job.columns), [&]([[maybe_unused]] const Extent& n) {
         if constexpr (has_counting_passes<Columns>) detail::sort_by_counting(steps, job.of_first(n));

@@ -76,9 +76,8 @@ PadIndices<Spans, OutIndices> padding(const Spans& spans, const Extent& segments
 template <class Spans, class OutIndices>
 void pad_indices(Steps& steps, const Spans& spans, const Extent& segments, const Extent& array, Index k,
                  const OutIndices& out) {
-  using Kernel = PrepareKernel<Spans, OutIndices>;
-  const auto pad = detail::padding(spans, segments, array, k, out);
-  steps.launch(Kernel{pad}, smaller<Index>(divide_up<Index>(pad.threads(), Kernel::threads), 1 << 16));
+  const auto kernel = detail::padding(spans, segments, array, k, out).kernel();
+  steps.launch(kernel, kernel.blocks());
 }
 
 template <class Columns>
@@ -174,12 +173,17 @@ void top_k_of_segments(Steps& steps, const Order& order, const Arrays& arrays, c
     // Many segments keep the GPU busy with a warp each. A measured workspace also has to serve fewer.
     const auto warp_length =
         static_cast<int>(clamped<Index>(steps.measuring() ? 0 : 8 * segments.count.capacity, 2048, 8192));
+    const FirstK<Columns> goal{job.columns, any_order};
+    using Small = SmallRanksKernel<FirstK<Columns>>;
     bool is_padded = false;
     const auto of_rows = [&](auto length, const Extent& count) {
       // A workspace serves any number of rows, and only a row that is known to be alone is sorted by the whole GPU.
       const Index rows = steps.has_workspace() ? largest_index : count.capacity + (count.device_bytes != 0 ? 1 : 0);
       if (length <= warp_length && suits_warps(length)) {
         detail::launch_on_batches<ByWarp>(steps, job.columns, spans, count, job.items, 1, warp_length, {});
+      } else if (length > SmallBlockShape::capacity && length <= Small::longest(goal) &&
+                 count.capacity > 2 * steps.multiprocessors() && !steps.measuring()) {
+        steps.launch(Small{goal, Pieces::rows(count, length)}, smaller<Index>(count.capacity, 1 << 20));
       } else if (length <= sorted_length(steps, rows, k) ||
                  !detail::select_from_rows(steps, job.columns, Pieces::rows(count, length), any_order)) {
         detail::sort_rows(steps, job, length, count);
@@ -191,7 +195,7 @@ void top_k_of_segments(Steps& steps, const Order& order, const Arrays& arrays, c
       is_padded = true;
       const Index longest = detail::longest_of(spans, n.capacity);
       const bool by_warps = suits_warps(smaller(longest, n.capacity / segments.count.capacity));
-      Searches<FirstK<Columns>>(steps, {job.columns, any_order}, segments.count.capacity, longest, n.capacity)
+      Searches<FirstK<Columns>>(steps, goal, segments.count.capacity, longest, n.capacity)
           .run(detail::padding(spans, segments.count, job.items, k, plain.out_values),
                by_warps ? warp_length : longest_short_segment, [&](const LongSegments& lists) {
                  if (!by_warps) return detail::sort_short_segments(steps, job, spans, segments.count, lists);

@@ -19,6 +19,12 @@ using LargeBlockShape = BlockShape<1024, 8>;
 /// Items for each lane. SegmentSort, 0 to 32 and 0 to 256.
 constexpr int short_sort_items = 8;
 
+/// So many warps with short segments hardly slow each other. SegmentSort, 1 to 32, 50K.
+constexpr int few_warps = 1024;
+
+/// So many segments are listed by one block, and each sorted by a block however short it is. SegmentSort, 10K.
+constexpr int few_segments = 512;
+
 /// A sample sort has enough buckets that each has room for `slack` times their average size. With these, about one call
 /// in a hundred, at worst, has a bucket that overflows. RadixSortPairs, 8K to 1M.
 template <int SampleRows, int TileRows, int BucketRows>
@@ -82,9 +88,6 @@ struct RadixTuning {
   static constexpr int states_at_once = item_bytes <= 4 ? 2 : 3;  // more would only crowd the L2 cache
 };
 
-/// A block of the radix sort's finish. RadixSort u32, uniform, 16M and 256M.
-using FinishShape = BlockShape<512, 9>;
-
 /// A thread has an odd number of items, so that neighbours start in different banks. Merge and MergeSort, 16M.
 template <std::size_t KeyBytes, bool HasValues>
 struct MergeTuning {
@@ -110,11 +113,16 @@ struct LoneTileTuning {
 constexpr int split_search_lanes = 8;
 
 /// The blocks that search for a rank, and the most items that they collect and sort. They fit in 64 KiB. SegmentTopK,
-/// k = 2,048.
-template <std::size_t CodeBytes>
+/// k = 2,048. `Small` ones are for many rows of a few thousand items. SegmentKth and Sample, rows of 513 to 4,096.
+template <std::size_t CodeBytes, bool Small>
 struct SelectShape {
-  static constexpr int threads = 512, listed = CodeBytes == 4 ? 6656 : 4352, sorted = CodeBytes == 4 ? 4096 : 3584;
+  static constexpr int threads = Small ? 128 : 512, blocks_per_multiprocessor = Small ? 6 : 2;
+  static constexpr int listed = (CodeBytes == 4 ? 6656 : 4352) / (Small ? 2 : 1);
+  static constexpr int sorted = (CodeBytes == 4 ? 4096 : 3584) / (Small ? 2 : 1);
 };
+
+/// The longest rows for small blocks. Sample, SegmentKth and SegmentTopK, rows of 4,096 to 16K.
+constexpr int longest_for_small_search = 8192;
 
 /// So few searches leave most of a GPU idle, unless blocks share them. SegmentTopK, 32 and 256 rows.
 constexpr int few_searches = 64;
@@ -122,8 +130,8 @@ constexpr int few_searches = 64;
 /// Likewise for rows of logits. Sample, 32 and 256 rows.
 constexpr int few_draws = 128;
 
-/// So many searches take about as long as a sort. Quantiles, 32M.
-constexpr int most_searched_quantiles = 7;
+/// So many searches take about as long as a sort of rows of this length. Quantiles and SegmentQuantiles, 32M.
+constexpr int most_searched_quantiles(Index length) { return length <= LargeBlockShape::capacity ? 3 : 7; }
 
 /// A few rows with a small k are sorted only up to this length, and a single row with more than a middle k for far
 /// longer. TopK, 2K to 128K.

@@ -41,6 +41,7 @@ struct WeighKernel {
     if (strand == 0 && lane_index() == 0) rows[number].arrivals = 0;
     if (number >= read_count_for_warp(count)) return;
     const Span span = detail::shuffle_from(clipped(spans(number), largest_index), 0);
+    if (!std::is_same_v<Spans, RowSpans> && span.end - span.begin <= longest_short_draw<Logit>) return;
     const auto strands = Strands<Logit>::of(keys, span, read_setting(temperature, number));
     if (strand >= strands.count()) return;
     const auto weighed = strands.weigh(strand);
@@ -49,16 +50,17 @@ struct WeighKernel {
 };
 
 /// Each row has `parts` blocks. They all make the same first draws, share the second read, and leave the rest to the
-/// one that comes last.
-template <class Logit, class Order, class Spans, class Seeds, class OutIndices>
+/// one that comes last. A `Small` block has its row to itself, and makes the same draw as a large one.
+template <class Logit, class Order, class Spans, class Seeds, class OutIndices, bool Small>
 struct DrawKernel {
   using Key = typename Order::Key;
   using Entry = typename Order::Entry;
   using Real = widened_t<Logit>;
   using Place = SortPlace<Real>;
-  using Search = RankSearch<Order, false>;
+  using Search = RankSearch<Order, false, Small>;
   using List = typename Search::List;
-  static constexpr int threads = Search::threads, blocks_per_multiprocessor = 2, warps = threads / warp_size;
+  static constexpr int threads = Search::threads, blocks_per_multiprocessor = List::blocks_per_multiprocessor,
+                       warps = threads / warp_size;
   static constexpr int tries = draws_at_once;
 
   struct Row : DrawRule<Logit> {
@@ -90,6 +92,7 @@ struct DrawKernel {
   Seeds seeds;
   SamplingSettings settings;
   OutIndices out_indices;
+  Span lengths;  // of the ragged rows that it takes
   SharedRow<Logit>* weighed_rows = nullptr;
   unsigned parts = 1;
 
@@ -113,7 +116,7 @@ struct DrawKernel {
     if (warp_index() == 0) {
       const Index number = first + lane_index() * step;
       const Span span = number < rows ? clipped(spans(number), largest_index) : Span{};
-      const unsigned found = ballot(span.end - span.begin > longest_short_draw<Logit>);
+      const unsigned found = ballot(span.end - span.begin >= lengths.begin && span.end - span.begin < lengths.end);
       if (lane_index() == 0) shared.long_rows = found;
     }
     __syncthreads();
@@ -124,7 +127,7 @@ struct DrawKernel {
 
   CASK_DEVICE void take(Index number, Shared& shared) const {
     if (thread_index() == 0) shared.row = row_at(number);
-    if (weighed_rows != nullptr && thread_index() >= threads - most_strands) {
+    if (!Small && weighed_rows != nullptr && thread_index() >= threads - most_strands) {
       const int strand = thread_index() - (threads - most_strands);
       note(strand, weighed_rows[number].strands[strand], shared);
     }
@@ -135,7 +138,10 @@ struct DrawKernel {
   }
 
   [[nodiscard]] CASK_DEVICE Row row_at(Index number) const {
-    Row row{DrawRule<Logit>::of(keys, spans(number), settings, seeds, number), nullptr, blockIdx.x % parts == 0};
+    Span span = clipped(spans(number), largest_index);
+    if (Small)
+      span.end = span.begin + smaller<Index>(span.end - span.begin, longest_for_small_search);  // it may have changed
+    Row row{DrawRule<Logit>::of(keys, span, settings, seeds, number), nullptr, blockIdx.x % parts == 0};
     if (row.top_k != 0 && !row.is_ours) row.top_k = -1;
     if (row.top_k == 0 && parts > 1) row.common = weighed_rows + number;
     return row;
@@ -173,7 +179,9 @@ struct DrawKernel {
     const Index k = greatest == infinity ? 1 : row.top_k, length = row.strands.length;
     Place end{-infinity, 0};  // items from here on are ruled out
     if (k > 0) {
-      const bool lists_all = k <= List::Sort::capacity && length <= highest_number<unsigned>;
+      const Index most_listed =
+          Small || length <= longest_for_small_search ? Shortlist<Order, true>::Sort::capacity : List::Sort::capacity;
+      const bool lists_all = k <= most_listed && length <= highest_number<unsigned>;
       Settled settled{
           {0, lists_all && k <= strands ? collect(row, static_cast<int>(k), shared) : ~Word{0}, 0, 0}, 0, 0, 1};
       Index rank = smaller<Word>(k, settled.tally.picked) - 1;
@@ -285,7 +293,7 @@ struct DrawKernel {
   /// Weighs what comes before each of `shared.drawn`. Returns false in a block that leaves the rest to another.
   CASK_DEVICE bool weigh_before_drawn(Row& row, Real greatest, Shared& shared) const {
     const Strands<Logit> strands = row.strands;
-    SharedRow<Logit>* const common = row.common;
+    SharedRow<Logit>* const common = Small ? nullptr : row.common;
     auto& before = common != nullptr ? common->masses_before : shared.masses.before;
     const int sharers = common != nullptr ? static_cast<int>(parts) : 1;
     const int part = common != nullptr ? static_cast<int>(blockIdx.x % parts) : 0;

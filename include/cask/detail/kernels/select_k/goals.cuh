@@ -2,10 +2,12 @@
 //   Order, order(), keys(), from_least
 //   wants_next()                    whether the code after a rank is wanted too
 //   queries, rank(length, query)    the ranks that are wanted of each row; -1 for none
+//   sorts_more_than(items)          whether the finish of a longer list may
 //   finish(piece, settled, shared)
 #pragma once
 
 #include <cask/detail/kernels/select_k/search.cuh>
+#include <cask/detail/kernels/sort/short/long_segments.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
@@ -30,7 +32,6 @@ CASK_DEVICE unsigned last_position_in(Index length) {
 template <class Columns>
 struct FirstK {
   using Order = typename Columns::Order;
-  using List = Shortlist<Order>;
   static constexpr bool from_least = true;
   static constexpr int queries = 1;
 
@@ -42,6 +43,9 @@ struct FirstK {
   [[nodiscard]] CASK_DEVICE static bool wants_next() { return false; }
   [[nodiscard]] CASK_DEVICE Index rank(Index length, int) const { return smaller(columns.k, length) - 1; }
 
+  [[nodiscard]] bool sorts_more_than(int items) const { return columns.k > items; }
+
+  template <class List = Shortlist<Order>>
   CASK_DEVICE void finish(const Piece& piece, const Settled& settled, typename List::Shared& shared) const {
     const int listed = settled.listed(List::capacity), k = static_cast<int>(columns.k);
     if (listed == 0) return;
@@ -66,7 +70,10 @@ struct PadIndices {
   OutIndices out_indices;
   int shift;  // a segment has two to this power threads
 
-  [[nodiscard]] CASK_HOST_DEVICE Index threads() const { return is_none<OutIndices> ? 0 : segments.capacity << shift; }
+  /// The launch that pads, which may be given lists to prepare too.
+  [[nodiscard]] PrepareListsKernel<Spans, PadIndices> kernel() const {
+    return {spans, segments, array, nullptr, 0, {}, false, *this, is_none<OutIndices> ? 0 : segments.capacity << shift};
+  }
 
   CASK_DEVICE void operator()([[maybe_unused]] Index thread) const {
     if constexpr (!is_none<OutIndices>) {
@@ -110,7 +117,6 @@ struct alignas(16) Found {
 template <class OrderType>
 struct AtRanks {
   using Order = OrderType;
-  using List = Shortlist<Order>;
   static constexpr bool from_least = false;
   static constexpr int most_unsorted = 6;  // queries of one list, for which selects are quicker than a sort
 
@@ -125,17 +131,23 @@ struct AtRanks {
   [[nodiscard]] CASK_DEVICE bool wants_next() const { return rank.q.device_bytes != 0; }
   [[nodiscard]] CASK_DEVICE static bool is_nan(Word code) { return Order::is_floating && code == Order::all_bits; }
 
+  [[nodiscard]] bool sorts_more_than(int) const { return queries > most_unsorted; }
+
   /// A NaN anywhere in the row becomes each of its quantiles.
-  CASK_DEVICE void note(Index slot, Word code, Index position, Word next_code, Word greatest_code) const {
+  [[nodiscard]] CASK_DEVICE Found found_from(Word code, Index position, Word next_code, Word greatest_code) const {
     Found result{wants_next() && is_nan(greatest_code) ? greatest_code : code, {position}};
     if (wants_next()) result.next_code = next_code;
-    found[slot] = result;
+    return result;
+  }
+  CASK_DEVICE void note(Index slot, Word code, Index position, Word next_code, Word greatest_code) const {
+    found[slot] = found_from(code, position, next_code, greatest_code);
   }
 
+  template <class List = Shortlist<Order>>
   CASK_DEVICE void finish(const Piece& piece, const Settled& settled, typename List::Shared& shared) const {
     const int listed = settled.listed(List::capacity);
     if (listed == 0) return;
-    if (settled.end_query - settled.first_query > most_unsorted) return sort_and_pick(piece, listed, shared);
+    if (settled.end_query - settled.first_query > most_unsorted) return sort_and_pick<List>(piece, listed, shared);
     const List list(shared, listed, last_position_in(piece.length));
     CASK_NO_UNROLL
     for (int query = settled.first_query; query < settled.end_query; ++query) {
@@ -152,6 +164,7 @@ struct AtRanks {
 
  private:
   /// For all the queries of a row that is listed whole.
+  template <class List>
   CASK_DEVICE void sort_and_pick(const Piece& piece, int length, typename List::Shared& shared) const {
     const auto own = List::take(key_order, shared, length, Order::last_entry(), length, true);
     auto& sorted = shared.sort.entries;
@@ -197,21 +210,7 @@ struct WriteKth {
   }
 };
 
-/// Does for a goal whose items are sorted what a search would.
-template <class Spans, class Order>
-struct NoteSortedRank {
-  Spans spans;
-  Extent array;
-  AtRanks<Order> goal;
-
-  CASK_DEVICE void operator()(Index slot) const {
-    const Span span = clipped(spans(slot / goal.queries), read_count(array));
-    const Index rank = goal.rank(span.end - span.begin, slot % goal.queries);
-    const auto code_at = [&](Index i) { return goal.key_order.code(goal.items[smaller(i, span.end - 1)]); };
-    if (rank >= 0) goal.note(slot, code_at(span.begin + rank), 0, code_at(span.begin + rank + 1), code_at(span.end));
-  }
-};
-
+/// A goal that has nothing `found` has sorted items.
 template <class Spans, class Number, class Order, class Out>
 struct WriteQuantile {
   Spans spans;
@@ -220,13 +219,20 @@ struct WriteQuantile {
   Out out;
 
   CASK_DEVICE void operator()(Index slot) const {
-    const Span span = clipped(spans(slot / goal.queries), read_count(array));
-    const double place = goal.rank.place(span.end - span.begin, slot % goal.queries);
+    const Index segment = slot / goal.queries;
+    const Span span = clipped(spans(segment), read_count(array));
+    const double place = goal.rank.place(span.end - span.begin, slot - segment * goal.queries);
     double result = recast<double>(~Word{0} >> 1);  // NaN
-    if (place >= 0 && !goal.is_nan(goal.found[slot].code)) {
-      const double weight = place - static_cast<double>(static_cast<Index>(place));
-      result = number_of(goal.found[slot].code);
-      if (weight > 0) result = between(result, number_of(goal.found[slot].next_code), weight);
+    if (place >= 0) {
+      const auto rank = static_cast<Index>(place);
+      const auto code_at = [&](Index i) { return goal.key_order.code(goal.items[smaller(i, span.end - 1)]); };
+      const Found found = goal.found != nullptr ? goal.found[slot]
+                                                : goal.found_from(code_at(span.begin + rank), 0,
+                                                                  code_at(span.begin + rank + 1), code_at(span.end));
+      const double weight = place - static_cast<double>(rank);
+      if (!goal.is_nan(found.code))
+        result =
+            weight > 0 ? between(number_of(found.code), number_of(found.next_code), weight) : number_of(found.code);
     }
     detail::write(out, slot, result);
   }

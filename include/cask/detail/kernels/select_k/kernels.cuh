@@ -39,6 +39,39 @@ struct SearchState {
 template <class Goal>
 using SearchFor = RankSearch<typename Goal::Order, !Goal::from_least>;
 
+/// A small block for each row. It lists the row whole if there are several queries.
+template <class Goal>
+struct SmallRanksKernel {
+  using Search = RankSearch<typename Goal::Order, !Goal::from_least, true>;
+  using List = typename Search::List;
+  using Shared = typename Search::Shared;
+  static constexpr int threads = List::threads, blocks_per_multiprocessor = List::blocks_per_multiprocessor;
+
+  Goal goal;
+  Pieces rows;
+
+  static int longest(const Goal& goal) {
+    if (goal.sorts_more_than(List::Sort::capacity)) return List::Sort::capacity;
+    return goal.queries > 1 ? List::capacity : longest_for_small_search;
+  }
+
+  CASK_DEVICE void operator()(Shared& shared) const {
+    Pieces settled = rows;
+    settled.count = Extent{read_count_for_block(rows.count, &shared)};
+    for (Index index = blockIdx.x, count = settled.size(); index < count; index += gridDim.x) {
+      const Piece row = settled[index];
+      const Index rank =
+          row.length <= List::capacity ? 0 : read_for_block(&shared, [&] { return goal.rank(row.length, 0); });
+      if (rank < 0) continue;
+      const Search search(goal.order(),
+                          {goal.keys() + row.begin, row.length, rank, Goal::from_least, goal.wants_next()}, shared);
+      static_cast<void>(search.settle(search.start(noise())));
+      goal.template finish<List>(row, {shared.tally, 0, 0, goal.queries}, shared.list);
+      __syncthreads();
+    }
+  }
+};
+
 /// A block for each search. Of the long rows' it makes only the start, and one block answers all queries of a short
 /// row. For the top-k of a few middle rows, several blocks take the same sample and share the first pass, which is
 /// nearly always the only one; the last of them goes on.

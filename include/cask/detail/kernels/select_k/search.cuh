@@ -55,7 +55,7 @@ struct Bracket {
                 upper = static_cast<int>(mean + margin);
       const auto between = static_cast<float>(upper - lower);
       const bool fits = (between + 3.5F * sqrtf(between)) * items < static_cast<float>(capacity * samples);
-      if (fits || samples == (from_least ? 4096 : 2048)) return {samples, lower, upper, fits};
+      if (fits || 2 * samples > (from_least ? capacity : 2048)) return {samples, lower, upper, fits};
     }
   }
 };
@@ -99,7 +99,7 @@ struct Query {
 };
 
 /// Without `Neighbours`, a tally has only its counts. With them it is right only for an ascending order.
-template <class Order, bool Neighbours>
+template <class Order, bool Neighbours, bool Small = false>
 class RankSearch {
   using Key = typename Order::Key;
   using Code = typename Order::Code;
@@ -108,7 +108,7 @@ class RankSearch {
   using Look = Screen<Order, Layout>;
 
  public:
-  using List = Shortlist<Order>;
+  using List = Shortlist<Order, Small>;
   using Range = Interval<Code>;
   static constexpr int threads = List::threads, capacity = List::capacity, round_items = List::warps * Layout::items;
   /// The sample's, those that narrow the codes and then 44 bits of position, and the one that collects.

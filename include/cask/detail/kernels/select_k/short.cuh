@@ -9,34 +9,6 @@
 namespace cask::detail {
 inline namespace CASK_BUILD {
 
-/// Clears the counts of the lists, and if `lists_all`, fills them with all of a few segments. It also pads a top-k, as
-/// far as `pad` has threads.
-template <class Spans, class OutIndices>
-struct PrepareKernel {
-  using Shared = None;
-  static constexpr int threads = 256, blocks_per_multiprocessor = 6;
-
-  PadIndices<Spans, OutIndices> pad;
-  LongSegments lists{};
-  bool lists_all = false;
-
-  CASK_DEVICE void operator()(Shared&) const {
-    Word* const counts = lists.by_length[0].pieces.listed;
-    if (blockIdx.x == 0 && counts != nullptr) {
-      if (thread_index() < LongSegments::classes) counts[thread_index()] = 0;
-      if (lists_all) {
-        const Span span = thread_index() < read_count(pad.segments)
-                              ? clipped(pad.spans(thread_index()), read_count(pad.array))
-                              : Span{};
-        __syncthreads();
-        lists.add({span.begin, span.end - span.begin, thread_index(), 0}, 0);
-      }
-    }
-    for (Index i = Index{blockIdx.x} * threads + thread_index(); i < pad.threads(); i += Index{gridDim.x} * threads)
-      pad(i);
-  }
-};
-
 /// Groups of lanes each sort a segment's codes, without positions, which takes a third of the instructions. Where a
 /// position is wanted, they then count their way to it among the equal codes.
 template <class Order, class Spans>

@@ -42,15 +42,16 @@ CASK_DEVICE Count find_bin(const Count* histogram, Count rank, Count* warp_total
 }
 
 /// All threads of the block call each method. A barrier must pass between the last write to `entries` and the first.
-template <class Order>
+template <class Order, bool Small = false>
 class Shortlist {
   using Code = typename Order::Code;
   using Entry = typename Order::Entry;
-  using Shape = SelectShape<sizeof(Code)>;
+  using Shape = SelectShape<sizeof(Code), Small>;
   using Wide = std::conditional_t<sizeof(Code) == 4, Word, __uint128_t>;  // an entry, with its code above its position
 
  public:
   static constexpr int threads = Shape::threads, warps = threads / warp_size, capacity = Shape::listed;
+  static constexpr int blocks_per_multiprocessor = Shape::blocks_per_multiprocessor;
   using Sort = BlockSort<Order, threads, Shape::sorted / threads>;
 
   /// The entries from `first` through `first + span`.
@@ -216,8 +217,9 @@ class Shortlist {
 
   CASK_DEVICE static void clear_histogram(Shared& shared) {
     const unsigned zeros[4] = {};
-    static_assert(rank_bins == 4 * threads);
-    store_words<16, Reuse::likely>(shared.lists.histogram + 4 * thread_index(), zeros);
+    CASK_UNROLL
+    for (int first = 0; first < rank_bins; first += 4 * threads)
+      store_words<16, Reuse::likely>(shared.lists.histogram + first + 4 * thread_index(), zeros);
   }
 
   template <class Visit>

@@ -1,4 +1,4 @@
-// Sorting networks: within a thread, across a group of lanes, and in shared memory.
+// Sorting networks: within a thread, and across a group of lanes.
 #pragma once
 
 #include <cask/detail/simt/warp.cuh>
@@ -76,21 +76,6 @@ CASK_DEVICE void sort_in_lanes(Array<T, N>& items, int lanes) {
       for (int i = 0; i < N; ++i) {
         if ((i & distance) == 0) put_in_order(items[i], items[i + distance]);
       }
-    }
-  }
-}
-
-/// A bitonic sort by a whole block. Every step puts the lesser item first, so items past `length` need not exist.
-/// Ends with a barrier.
-template <int Threads, class T>
-CASK_DEVICE void sort_in_shared(T* items, int length) {
-  for (int size = 2; size < 2 * length; size *= 2) {
-    for (int distance = size / 2; distance > 0; distance /= 2) {
-      for (int pair = thread_index(); pair + (pair & -distance) < length; pair += Threads) {
-        const int low = pair + (pair & -distance), high = low ^ (distance == size / 2 ? size - 1 : distance);
-        if (high < length) put_in_order(items[low], items[high]);
-      }
-      __syncthreads();
     }
   }
 }

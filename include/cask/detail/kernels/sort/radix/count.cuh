@@ -1,18 +1,12 @@
-// The first kernel of the radix sort: it counts every digit of every piece in one read, and weighs the shortcut.
+// The first kernel of the radix sort: it counts every digit of every piece in one read.
 #pragma once
 
 #include <cask/detail/kernels/sort/radix/plan.cuh>
+#include <cask/detail/simt/block.cuh>
 #include <cask/detail/simt/counters.cuh>
 
 namespace cask::detail {
 inline namespace CASK_BUILD {
-
-/// When the shortcut pays.
-struct Shortcut {
-  int longest_bucket = 0;  // that the finish takes; 0 if there is no shortcut
-
-  bool in_place = false;  // then the passes must be even in number
-};
 
 template <class Order>
 struct RadixCountKernel {
@@ -33,23 +27,17 @@ struct RadixCountKernel {
   union Shared {
     Bits warp_bits[threads / warp_size];
     alignas(16) unsigned counters[words * warp_size];  // a launch may take room for fewer copies
-    struct {
-      float largest_share, dispersion;
-      bool uneven;  // among the values that occur
-    } spreads[Counts::digits];
   };
 
   Order order;
   const Key* keys;
   RadixPlan<Key> plan;
-  Shortcut shortcut;
   int most_copies;
   int first_bit;  // of the lowest digit
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    const Index tiles = plan.tiles();
-    const auto [first, last] = shifts.share(tiles);
+    const auto [first, last] = shifts.share(plan.tiles());
     for (Index i = first * digit_values + thread_index(); i < last * digit_values; i += threads)
       plan.states.words[i] = 0;
 
@@ -62,9 +50,6 @@ struct RadixCountKernel {
         count(keys + tile.piece.begin + tile.origin, static_cast<int>(span), is_end, plan.counts[tile.number], shared);
       index += larger<Index>(divide_up<Index>(span, plan.tile_items), 1);
     }
-    if (shortcut.longest_bucket == 0 || tiles == 0) return;
-    if (__syncthreads_count(thread_index() == 0 && arrive(&plan.progress->counting_blocks, gridDim.x)) != 0)
-      weigh_shortcut(shared);
   }
 
  private:
@@ -158,53 +143,6 @@ struct RadixCountKernel {
       atomicOr(&totals.zeros, bits.zeros);
     }
     __syncthreads();
-  }
-
-  /// The counts tell nothing of digits taken together. So this takes them for independent, unless none is flat, as
-  /// happens when keys repeat. A wrong guess costs time, and is found out before it does harm.
-  CASK_DEVICE void weigh_shortcut(Shared& shared) const {
-    const Counts& totals = plan.counts[0];
-    const auto n = static_cast<float>(plan.pieces[0].length), mean = n / digit_values;
-    if (warp_index() < Counts::digits) {
-      float largest = 0, squares = 0;
-      unsigned values = 0;
-      CASK_UNROLL
-      for (int row = 0; row < digit_values / warp_size; ++row) {
-        const auto count = static_cast<float>(totals.counts[warp_index()][row * warp_size + lane_index()]);
-        largest = larger(largest, count);
-        values += count > 0 ? 1 : 0;
-        squares += (count - mean) * (count - mean);
-      }
-      largest = detail::warp_reduce(Numeric<float, Maximum>{}, largest);
-      squares = detail::warp_reduce(Addition<float>{}, squares);
-      const bool uneven = largest > 32 + 1.5F * n / static_cast<float>(warp_add(values));
-      if (lane_index() == 0) shared.spreads[warp_index()] = {largest / n, squares / n, uneven};
-    }
-    __syncthreads();
-    if (thread_index() != 0 || (totals.descents == 0 && !shortcut.in_place)) return;
-
-    const unsigned varying = totals.varying_digits();
-    unsigned chosen = 0;
-    bool uneven = false;           // then digits depend on each other, and batches are slower to finish
-    float bucket = n, copies = n;  // the dispersion of a flat digit is about the number of copies of each key
-    float excess = n;              // all digits show the copies of a lone common key, such as padding
-    const auto room = static_cast<float>(shortcut.longest_bucket);
-    // With six standard deviations to spare.
-    const auto fits = [&] { return bucket < room && 36 * bucket <= (room - bucket) * (room - bucket); };
-    for (int digit = Counts::digits - 1; digit >= 0; --digit) {
-      if ((varying >> digit & 1U) == 0) continue;
-      copies = smaller(copies, shared.spreads[digit].dispersion);
-      excess = smaller(excess, shared.spreads[digit].largest_share * n - mean);
-      if (chosen != 0 && fits() && (!shortcut.in_place || __popc(chosen) % 2 == 0)) continue;
-      chosen |= 1U << digit;
-      bucket *= shared.spreads[digit].largest_share * (shared.spreads[digit].uneven && !uneven ? 2 : 1);
-      uneven |= shared.spreads[digit].uneven;
-    }
-    // The largest of even counts is about three standard deviations above their mean, which may hide two of them.
-    const float deviation = sqrtf(mean);
-    if (excess > 3.5F * deviation && bucket + excess + 2 * deviation > room) return;
-    // The finish costs a little more than one pass.
-    if (copies <= 4 && __popc(varying) - __popc(chosen) >= (uneven ? 3 : 2)) plan.progress->top_digits = chosen;
   }
 };
 

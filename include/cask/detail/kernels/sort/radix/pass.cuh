@@ -37,13 +37,11 @@ struct RadixPassKernel {
   int rotation = 0;                           // of the keys, for which `columns.order` is made
   bool ends_in_outputs = false;               // buffers[0] is where the result belongs
   unsigned counted_digits =
-      0;                   // those with a bit that counts; at least one, and an even number if the sort is in place
-  bool in_place = false;   // then the first pass must not be the one that writes buffers[0], or the outputs
-  bool is_second = false;  // it sorts only if the shortcut has failed
+      0;                  // those with a bit that counts; at least one, and an even number if the sort is in place
+  bool in_place = false;  // then the first pass must not be the one that writes buffers[0], or the outputs
   Shifts shifts{};
 
   CASK_DEVICE void operator()(Shared& shared) const {
-    if (is_second && plan.progress->bucket_too_long == 0 && plan.progress->finish_gave_up == 0) return;
     const bool leads = thread_index() == 0;
     if (leads) start(shared);
     __syncthreads();
@@ -74,16 +72,12 @@ struct RadixPassKernel {
   }
 
  private:
-  [[nodiscard]] CASK_DEVICE RadixProgress::Passes& progress() const {
-    return is_second ? plan.progress->second_passes : plan.progress->first_passes;
-  }
   [[nodiscard]] CASK_DEVICE Index take_ticket() const {
-    return static_cast<Index>(atomicAdd(&progress().tickets, Word{1}));
+    return static_cast<Index>(atomicAdd(&plan.progress->tickets, Word{1}));
   }
   [[nodiscard]] CASK_DEVICE Index next_ticket(Shared& shared) const {
     return shared.quota-- > 0 ? take_ticket() : shared.passes * shared.tiles;
   }
-  [[nodiscard]] CASK_DEVICE unsigned top_digits() const { return is_second ? 0 : plan.progress->top_digits; }
 
   /// Then one pass only copies it.
   [[nodiscard]] CASK_DEVICE bool is_in_order(Index piece) const {
@@ -92,7 +86,6 @@ struct RadixPassKernel {
 
   /// The digits by which a piece moves.
   [[nodiscard]] CASK_DEVICE unsigned digits_of(Index piece) const {
-    if (top_digits() != 0) return top_digits();
     unsigned digits = plan.counts[piece].varying_digits();
     if (digits == 0) digits = 1U << lowest_bit(counted_digits);
     if (is_in_order(piece)) digits = 1U << log2_of(digits);
@@ -121,11 +114,11 @@ struct RadixPassKernel {
   /// wait for the report, so the task is only worked out after it.
   CASK_DEVICE void enter_pass(Task& task, Shared& shared) const {
     __threadfence();
-    if (shared.finished != 0) atomicAdd(&progress().finished_tiles, Word{shared.finished});
+    if (shared.finished != 0) atomicAdd(&plan.progress->finished_tiles, Word{shared.finished});
     shared.finished = 0;
     if (task.pass >= shared.passes) return;
     work_out(task, shared);
-    while (static_cast<Index>(load_relaxed(&progress().finished_tiles)) < task.pass * shared.tiles) back_off();
+    while (static_cast<Index>(load_relaxed(&plan.progress->finished_tiles)) < task.pass * shared.tiles) back_off();
     __threadfence();
   }
 
@@ -164,8 +157,8 @@ struct RadixPassKernel {
     const int first_checked_bit = (Columns::has_values ? digit : lowest_bit(digits)) * digit_bits;
     if ((digits >> digit & 1U) == 0) return;
     task.moves = true;
-    task.copies = is_in_order(task.tile.number) && top_digits() == 0;
-    task.turn = __popc(digits & lanes_below(digit)) + (is_second ? __popc(plan.progress->top_digits) : 0);
+    task.copies = is_in_order(task.tile.number);
+    task.turn = __popc(digits & lanes_below(digit));
     task.checked_bits =
         static_cast<Code>(~Word{0} >> (64 - (digit + 1) * digit_bits) >> first_checked_bit << first_checked_bit);
 
@@ -178,7 +171,7 @@ struct RadixPassKernel {
       if (task.turn == 0) task.to = detour;
       if (task.turn == 1) task.from = {detour.keys, detour.values};
     }
-    const bool is_last = passes_left == 0 && top_digits() == 0;
+    const bool is_last = passes_left == 0;
     task.to_outputs = is_last && !ends_in_outputs;
     if (is_last && !columns.wants_keys) task.to.keys = nullptr;
   }

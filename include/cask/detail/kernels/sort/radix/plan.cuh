@@ -1,6 +1,5 @@
 // What the kernels of the radix sort share. It sorts long pieces, any number at once: one kernel counts every digit of
-// every piece, and one moves the items by each digit that varies, from the lowest up. A single piece of evenly spread
-// 32-bit integers takes a shortcut: it is moved by its top digits alone, and then finished in shared memory.
+// every piece, and one moves the items by each digit that varies, from the lowest up.
 #pragma once
 
 #include <cask/detail/kernels/sort/columns.cuh>
@@ -30,17 +29,9 @@ struct PieceCounts {
 
 /// Like the counts, zero at the start.
 struct RadixProgress {
-  struct Passes {
-    alignas(128) Word tickets;
-    alignas(128) Word finished_tiles;
-  };
-
-  Passes first_passes, second_passes;  // the second run only if the shortcut fails
-  unsigned counting_blocks;
-  unsigned top_digits;  // a bit for each digit of the shortcut; 0 if it is not taken
-  unsigned bucket_too_long, finish_gave_up;
-  Word batches, second_batches;
-  Word listed[3];  // for the lists of a segmented sort
+  alignas(128) Word tickets;
+  alignas(128) Word finished_tiles;
+  alignas(128) Word listed[3];  // for the lists of a segmented sort
 };
 
 template <class Key>
@@ -48,6 +39,12 @@ struct RadixPlan : TiledPieces {
   RadixProgress* progress;
   PieceCounts<Key>* counts;
   DigitStates states;  // the count clears them
+
+  /// The words of the progress, and of the counts that follow it.
+  static Index zeros_for(const Pieces& pieces) {
+    return (sizeof(RadixProgress) + pieces.most() * sizeof(PieceCounts<Key>)) / sizeof(Word);
+  }
+  [[nodiscard]] Word* zeros() const { return reinterpret_cast<Word*>(progress); }
 };
 
 }  // namespace CASK_BUILD

@@ -14,7 +14,10 @@ inline int segments_at_once(Index length, int longest) {
 }
 
 /// How many segments a warp takes: `at_once`, which fill its lanes, or a multiple if that still leaves `enough_warps`.
+/// While most of the device is idle it takes fewer, since segments of unlike lengths take turns.
 inline int batch_for(Index at_once, Index segments, Index enough_warps = 1 << 15) {
+  if (segments < at_once * few_warps)
+    return static_cast<int>(smaller<Index>(divide_up<Index>(segments, few_warps), warp_size));
   return static_cast<int>(smaller<Index>(at_once * larger<Index>(segments / at_once / enough_warps, 1), warp_size));
 }
 

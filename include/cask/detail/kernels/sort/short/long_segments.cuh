@@ -54,5 +54,46 @@ struct LongSegments {
   }
 };
 
+/// Clears words, among the first of which are the counts of the lists. If it `lists_all`, its first block then lists
+/// each segment that has items. It also calls `also(i)` for each i below `also_count`.
+template <class Spans, class Also = None>
+struct PrepareListsKernel {
+  using Shared = None;
+  static constexpr int threads = 256, blocks_per_multiprocessor = 6;
+
+  Spans spans;
+  Extent segments, array;
+  Word* zeros;
+  Index zero_count;
+  LongSegments lists;
+  bool lists_all;
+  Also also{};
+  Index also_count = 0;
+
+  [[nodiscard]] Index blocks() const {
+    return smaller<Index>(divide_up<Index>(larger(divide_up<Index>(zero_count, 4), also_count), threads), 1 << 16);
+  }
+
+  CASK_DEVICE void operator()(Shared&) const {
+    const Index first = Index{blockIdx.x} * threads + thread_index(), step = Index{gridDim.x} * threads;
+    for (Index i = first; i < zero_count; i += step) zeros[i] = 0;
+    if (lists_all && blockIdx.x == 0) list_all();
+    if constexpr (!is_none<Also>) {
+      for (Index i = first; i < also_count; i += step) also(i);
+    }
+  }
+
+ private:
+  CASK_DEVICE void list_all() const {
+    CASK_NO_UNROLL
+    for (Index first = 0; first < segments.capacity; first += threads) {
+      const Index segment = first + thread_index();
+      const Span span = segment < read_count(segments) ? clipped(spans(segment), read_count(array)) : Span{};
+      __syncthreads();
+      lists.add({span.begin, span.end - span.begin, segment, 0}, 0);
+    }
+  }
+};
+
 }  // namespace CASK_BUILD
 }  // namespace cask::detail
