@@ -111,10 +111,11 @@ def test_sliced_rows_are_not_copied(made, call):
 
 
 def test_large_scratch_comes_from_the_library(made):
-    x, before = simulated(np.ones(10, np.float64)), cask.pool_stats().reserved_bytes
-    cask.sum(x)
+    n = 2**14 + 1  # a scatter of fewer takes no scratch
+    x, before = simulated(np.ones(n, np.float64)), cask.pool_stats().reserved_bytes
+    cask.sum(x[:10])
     assert made == [()]
-    assert cask.scatter_max(x, simulated(np.arange(10)), 2**21 + 1)[9:11].tolist() == [1, -np.inf]
+    assert cask.scatter_max(x, simulated(np.arange(n)), 2**21 + 1)[n - 1 : n + 1].tolist() == [1, -np.inf]
     assert made[-1][0] > 2**24 > cask.pool_stats().reserved_bytes - before
 
 
