@@ -153,10 +153,15 @@ void add_samples(Grid& grid) {
   draws.shapes(rows_of(around<int>({512, 16 * kibi}))).at({2 * mebi});  // some lanes, a block, and then many
   draws.shapes(rows_of(around<int>({8 * kibi}))).at({large});           // small blocks, and then large
   draws.shapes({all(kibi)}).at({264 * kibi, 265 * kibi});               // large blocks while all rows get one at once
+  draws.shapes({all(8 * kibi)})
+      .parameters(around<int>({2048}))
+      .at({large});  // a small block lists the top-k, and then not
   draws.shapes(rows_of({kibi, 4 * kibi})).at({64 * kibi, large});
   draws.shapes({all(32 * kibi)}).at({128 * 32 * kibi, 129 * 32 * kibi});  // many blocks for a row, and then one
   samples<double, Form::rows>(grid).shapes(rows_of(around<int>({256}))).at({2 * mebi});
   ragged.shapes(few_shapes()).at({kibi, small, large});
+  ragged.shapes({all(16 * kibi), between(8 * kibi, 24 * kibi)})
+      .at({12 * mebi, 64 * mebi});                      // a block for each, and then several rows
   ragged.shapes({all(16)}).at({4095 * 16, 4096 * 16});  // one row for a warp, and then two
 }
 #else

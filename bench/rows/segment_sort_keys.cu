@@ -16,6 +16,7 @@ void add_rows(Grid& grid) {
   words.shapes({between(0, 256)}).headline_at({64 * mebi});
   words.shapes(few_shapes()).at({kibi, small, medium});
   words.shapes({all(20)}).at({132 * 20, 133 * 20, 512 * 20, 513 * 20});  // large blocks, small ones too, and then warps
+  words.shapes({all(20)}).at({8180, 8200});  // few segments, of which one might be too long for a block
   words.shapes({between(1, 91)}).at({4 * kibi, 20'000});
   words.shapes({between(500, 1500)}).fills({Fill::zipf, Fill::rising}).at({large});
   sort_keys<Form::rows>(grid).shapes(around_sort_thresholds()).at({large});

@@ -18,6 +18,7 @@ void add_rows(Grid& grid) {
   rows.shapes({all(3000)})
       .parameters({58})
       .at({264 * 3000, 265 * 3000});  // large blocks while all rows get one at once
+  rows.shapes({all(8192)}).parameters(around<int>({2048})).at({4 * mebi});  // small blocks, and then large
   rows.shapes({all(64)}).parameters({2}).at({small, 4 * mebi});
 
   const Sweep ragged = segment_top_k<float, Form::offsets>(grid);
